@@ -1,0 +1,32 @@
+// Reads a user's program, in today's spelling or an older one.
+
+#ifndef HEDDLE_INPUT_READER_H
+#define HEDDLE_INPUT_READER_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "llvm/Support/SourceMgr.h"
+
+#include <optional>
+#include <string>
+
+namespace heddle {
+
+struct Program {
+  /// Verified. Its locations refer to the user's own lines.
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  /// The program in today's spelling, with the user's comments and layout.
+  /// Empty if the input was bytecode.
+  std::string text;
+};
+
+/// Reads MLIR text or bytecode from `path`, or from standard input for "-". The
+/// user's text becomes the main buffer of `sources`. Errors go to the context's
+/// diagnostic handler.
+std::optional<Program> readProgram(llvm::StringRef path,
+                                   llvm::SourceMgr &sources,
+                                   mlir::MLIRContext &context);
+
+} // namespace heddle
+
+#endif // HEDDLE_INPUT_READER_H

@@ -1,0 +1,183 @@
+// The contract between compiled programs and libheddle_runtime.
+//
+// A `where` argument is the "FILE:LINE:COL" of the op that made the call. A
+// call that fails reports there and ends the process with status 1.
+
+#ifndef HEDDLE_RUNTIME_ABI_H
+#define HEDDLE_RUNTIME_ABI_H
+
+#include <cstdint>
+
+#define HEDDLE_EXPORT extern "C" __attribute__((visibility("default")))
+
+namespace heddle::abi {
+
+inline constexpr int64_t kSubgroupSize = 32;
+inline constexpr int64_t kMaxBlockThreads = 1024;
+inline constexpr int64_t kMaxGridDim = INT32_MAX;
+/// For a kernel's static workgroup memory, and again for its dynamic memory.
+inline constexpr int64_t kMaxWorkgroupBytes = int64_t{16} << 20;
+inline constexpr int64_t kMaxPrivateBytes = int64_t{512} << 10;
+/// The most that a vector kernel keeps in buffers on its worker's stack.
+inline constexpr int64_t kMaxStackBufferBytes = int64_t{256} << 10;
+/// Of every buffer that the runtime hands out.
+inline constexpr int64_t kBufferAlignment = 128;
+
+struct LaunchShape {
+  int64_t grid[3];
+  int64_t block[3];
+  /// In blocks; all ones for a launch without clusters.
+  int64_t cluster[3];
+  int64_t dynamicSharedBytes;
+};
+
+/// What a running kernel knows of its place in the launch.
+struct Context {
+  LaunchShape shape;
+  int64_t blockId[3];
+  /// Vector engine: one call runs the blocks from blockId[0] up to this x.
+  int64_t blockEndX;
+  /// Reference engine: the thread that is running.
+  int64_t threadId[3];
+  /// Kernel::scratchBytes of memory that belongs to the running block.
+  void *scratch;
+  void *dynamicShared;
+};
+
+enum KernelFlags : int64_t {
+  /// The entry runs one thread, on the reference engine. Without this flag it
+  /// runs whole blocks.
+  PerThread = 1,
+  /// The kernel calls heddleSync, heddleExchange, heddleReduce or heddleSpin,
+  /// so the threads of a PerThread kernel need fibers.
+  Yields = 2,
+  /// The kernel may wait for another thread, block or launch by polling memory.
+  Spins = 4,
+};
+
+struct Kernel {
+  void (*entry)(const void *arguments, const Context *context);
+  const char *name;
+  const char *where;
+  int64_t flags;
+  int64_t scratchBytes;
+  /// PerThread kernels: the static size of one thread's buffers on its stack.
+  int64_t privateBytes;
+  /// Zero at first, and the runtime's to use: what it has learnt of the kernel.
+  int64_t history;
+};
+
+/// A !gpu.async.token. It is a plain value that owns nothing, so a program may
+/// drop it or use it many times.
+using Token = int64_t;
+
+/// How one host op is ordered against others.
+struct Order {
+  /// Zero for a blocking op, whose returned token means nothing.
+  int64_t async;
+  int64_t numDependencies;
+  const Token *dependencies;
+};
+
+/// A strided view of memory. Strides count elements.
+struct View {
+  /// The first element, with the memref's offset applied.
+  void *data;
+  int64_t elementBytes;
+  int64_t rank;
+  const int64_t *sizes;
+  const int64_t *strides;
+};
+
+/// The threads that meet at a site.
+enum Scope : int32_t {
+  /// The threads of one subgroup that reach this site.
+  SubgroupScope,
+  /// The threads of the block that reach this site.
+  BlockScope,
+  /// As BlockScope, but all barriers count as one site, as on NVIDIA.
+  BarrierScope,
+};
+
+/// Does `*accumulator = *accumulator OP *operand`.
+using Combiner = void (*)(void *accumulator, const void *operand);
+
+} // namespace heddle::abi
+
+// Host ops. What the pointers refer to is copied before an async call returns,
+// except for the kernel, `where` and the elements of a view.
+
+HEDDLE_EXPORT heddle::abi::Token
+heddleLaunch(const char *where, const heddle::abi::Order *order,
+             heddle::abi::Kernel *kernel, const heddle::abi::LaunchShape *shape,
+             const void *arguments, int64_t argumentBytes);
+HEDDLE_EXPORT heddle::abi::Token heddleWait(const char *where,
+                                            const heddle::abi::Order *order);
+/// Sets `*result` at once. `view` gives the element size and the sizes.
+HEDDLE_EXPORT heddle::abi::Token heddleAlloc(const char *where,
+                                             const heddle::abi::Order *order,
+                                             const heddle::abi::View *view,
+                                             void **result);
+HEDDLE_EXPORT heddle::abi::Token
+heddleFree(const char *where, const heddle::abi::Order *order, void *buffer);
+HEDDLE_EXPORT heddle::abi::Token heddleMemcpy(const char *where,
+                                              const heddle::abi::Order *order,
+                                              const heddle::abi::View *to,
+                                              const heddle::abi::View *from);
+/// `element` points at `to->elementBytes` bytes.
+HEDDLE_EXPORT heddle::abi::Token heddleMemset(const char *where,
+                                              const heddle::abi::Order *order,
+                                              const heddle::abi::View *to,
+                                              const void *element);
+HEDDLE_EXPORT void heddleSetDevice(const char *where, int32_t device);
+
+// Assertions.
+
+/// Ends the run for a cf.assert on the host.
+HEDDLE_EXPORT void heddleHostAssertFailed(const char *where,
+                                          const char *message);
+/// Records one failing thread. `origin` is CUDA's "FILE:LINE: FUNCTION".
+HEDDLE_EXPORT void heddleAssertFailed(const char *where, const char *origin,
+                                      const char *message, int64_t blockX,
+                                      int64_t blockY, int64_t blockZ,
+                                      int64_t threadX, int64_t threadY,
+                                      int64_t threadZ);
+/// Ends the run, once a subgroup's failing threads have all been recorded.
+HEDDLE_EXPORT void heddleAssertExit();
+
+// The reference engine. Sites are numbered in program order within a function.
+
+HEDDLE_EXPORT const heddle::abi::Context *heddleContext();
+HEDDLE_EXPORT void heddleSync(int32_t site, heddle::abi::Scope scope);
+/// Replaces `*value` with that of `lane`, if that lane takes part.
+HEDDLE_EXPORT void heddleExchange(int32_t site, void *value, int64_t bytes,
+                                  int32_t lane);
+/// Replaces `*value` with the reduction over the threads that take part.
+///
+/// The order is fixed, and the vector engine's too. In BlockScope each lane
+/// first folds its subgroups in order. Then lane i takes in lane i + d, for d
+/// from clusterSize * clusterStride / 2 down by halves to clusterStride.
+HEDDLE_EXPORT void heddleReduce(int32_t site, heddle::abi::Scope scope,
+                                void *value, int64_t bytes,
+                                heddle::abi::Combiner combine,
+                                int32_t clusterSize, int32_t clusterStride);
+/// These stand around a call, at `site`, to a function that has sites.
+HEDDLE_EXPORT void heddleEnterCall(int32_t site);
+HEDDLE_EXPORT void heddleLeaveCall();
+
+/// Lets other threads, blocks and launches run. Either engine calls it in each
+/// round of a polling loop.
+HEDDLE_EXPORT void heddleSpin();
+
+// For the program that hosts a run.
+
+/// Calls `body` on a large stack, with faults turned into messages, then waits
+/// for all device work and flushes stdout. `showSource`, if not null, prints
+/// the source line of a `where` to stderr after each error's first line.
+HEDDLE_EXPORT void heddleRunMain(void (*body)(void *), void *argument,
+                                 const char *where,
+                                 void (*showSource)(const char *where));
+/// How many threads share the blocks of a launch.
+HEDDLE_EXPORT int64_t heddleWorkerCount();
+
+#endif // HEDDLE_RUNTIME_ABI_H
