@@ -1,0 +1,40 @@
+# The library that compiled programs call. It links nothing from LLVM.
+
+find_package(Threads REQUIRED)
+find_package(Boost CONFIG REQUIRED COMPONENTS context)
+
+add_library(heddle_runtime SHARED
+  Assertions.cpp
+  Diagnostics.cpp
+  Faults.cpp
+  HostOps.cpp
+  Ordering.cpp
+  RunMain.cpp
+  Strided.cpp
+  Threads.cpp
+  CPU/BlockRunner.cpp
+  CPU/CPUDevice.cpp
+  CPU/Collectives.cpp
+  CPU/FiberStacks.cpp
+  CPU/Launch.cpp
+  CPU/ReferenceEngine.cpp
+  CPU/SpinningLaunch.cpp
+  CPU/Team.cpp
+  CPU/WorkerCount.cpp
+  Externals/BFloat16.cpp
+  Externals/GpuWrappers.cpp
+  Externals/MemRefUtils.cpp
+  Externals/ScalarUtils.cpp
+  Externals/TestWrappers.cpp)
+
+set_target_properties(heddle_runtime PROPERTIES
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+target_compile_features(heddle_runtime PUBLIC cxx_std_20)
+# Every launch reads thread-local state, which the default model makes a call.
+target_compile_options(heddle_runtime PRIVATE -ftls-model=initial-exec)
+# The library's threads outlive any dlclose.
+target_link_options(heddle_runtime PRIVATE LINKER:-z,nodelete)
+target_include_directories(heddle_runtime PUBLIC include PRIVATE .)
+target_include_directories(heddle_runtime SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS})
+target_link_libraries(heddle_runtime PRIVATE Boost::context Threads::Threads)

@@ -1,0 +1,97 @@
+// Runs blocks of one launch on the current thread, with either engine.
+
+#include "CPU/BlockRunner.h"
+
+#include "CPU/ReferenceEngine.h"
+#include "Diagnostics.h"
+#include "Faults.h"
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstdlib>
+
+namespace heddle::runtime::cpu {
+namespace {
+
+/// Workgroup memory that a thread keeps from one launch to the next.
+class WorkgroupBuffer {
+public:
+  ~WorkgroupBuffer() { std::free(memory); }
+
+  void *get(int64_t bytes, const abi::Kernel &kernel) {
+    if (bytes > capacity) [[unlikely]]
+      grow(bytes, kernel);
+    return static_cast<char *>(memory) + kSlackBytes;
+  }
+
+private:
+  /// On both sides, for vector accesses of which only some lanes count.
+  static constexpr int64_t kSlackBytes = 256;
+  static_assert(kSlackBytes % abi::kBufferAlignment == 0);
+
+  [[gnu::noinline]] void grow(int64_t bytes, const abi::Kernel &kernel) {
+    std::free(memory);
+    if (posix_memalign(&memory, abi::kBufferAlignment, bytes + 2 * kSlackBytes))
+      fail(kernel.where,
+           "cannot allocate %" PRId64 " bytes of workgroup memory for kernel "
+           "'%s'",
+           bytes, kernel.name);
+    capacity = bytes;
+  }
+
+  void *memory = nullptr;
+  int64_t capacity = -1;
+};
+
+struct Workspace {
+  // The thread may be the program's own rather than the runtime's.
+  Workspace() { ensureSignalStack(); }
+
+  WorkgroupBuffer scratch;
+  WorkgroupBuffer dynamicShared;
+};
+
+} // namespace
+
+BlockRunner::BlockRunner(const Launch &launch)
+    : launch(launch), activity(launch.kernel, context) {
+  thread_local Workspace workspace;
+  const abi::Kernel &kernel = launch.kernel;
+  context.shape = launch.shape;
+  std::ranges::fill(context.threadId, 0);
+  context.scratch = workspace.scratch.get(kernel.scratchBytes, kernel);
+  context.dynamicShared =
+      workspace.dynamicShared.get(launch.shape.dynamicSharedBytes, kernel);
+}
+
+void BlockRunner::run(int64_t begin, int64_t end) {
+  const int64_t *grid = context.shape.grid;
+  int64_t x = begin, y = 0, z = 0;
+  if (x >= grid[0]) {
+    y = begin / grid[0] % grid[1];
+    z = begin / grid[0] / grid[1];
+    x = begin % grid[0];
+  }
+  bool perThread = launch.kernel.flags & abi::PerThread;
+  while (begin < end) {
+    int64_t count = perThread ? 1 : std::min(end - begin, grid[0] - x);
+    context.blockId[0] = x;
+    context.blockId[1] = y;
+    context.blockId[2] = z;
+    context.blockEndX = x + count;
+    if (perThread)
+      runReferenceBlock(launch, context);
+    else
+      launch.kernel.entry(launch.arguments, &context);
+    begin += count;
+    if ((x += count) < grid[0])
+      continue;
+    x = 0;
+    if (++y == grid[1]) {
+      y = 0;
+      ++z;
+    }
+  }
+}
+
+} // namespace heddle::runtime::cpu

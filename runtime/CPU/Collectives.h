@@ -1,0 +1,33 @@
+// What threads compute together when they meet at a site.
+
+#ifndef HEDDLE_RUNTIME_CPU_COLLECTIVES_H
+#define HEDDLE_RUNTIME_CPU_COLLECTIVES_H
+
+#include "heddle/Runtime/Abi.h"
+
+#include <span>
+
+namespace heddle::runtime::cpu {
+
+/// One thread's part in a meeting.
+struct Request {
+  enum Kind { Sync, Exchange, Reduce };
+
+  Kind kind = Sync;
+  abi::Scope scope = abi::SubgroupScope;
+  /// The thread's own lane.
+  int32_t lane = 0;
+  void *value = nullptr;
+  int64_t bytes = 0;
+  int32_t sourceLane = 0;
+  abi::Combiner combine = nullptr;
+  int32_t clusterSize = 0;
+  int32_t clusterStride = 0;
+};
+
+/// Serves the requests of the threads that meet, which come in thread order.
+void serve(std::span<const Request *const> requests);
+
+} // namespace heddle::runtime::cpu
+
+#endif // HEDDLE_RUNTIME_CPU_COLLECTIVES_H

@@ -1,0 +1,134 @@
+// Turns fatal signals into error messages.
+
+#include "Faults.h"
+
+#include "Activity.h"
+#include "Diagnostics.h"
+
+#include <cerrno>
+#include <cinttypes>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <unistd.h>
+
+namespace heddle::runtime {
+namespace {
+
+class SignalStack {
+public:
+  SignalStack() {
+    stack_t stack{.ss_sp = memory.get(), .ss_flags = 0, .ss_size = kBytes};
+    sigaltstack(&stack, &previous);
+  }
+  ~SignalStack() { sigaltstack(&previous, nullptr); }
+
+private:
+  /// Enough for showSource, which runs in the handler.
+  static constexpr size_t kBytes = 256 << 10;
+
+  std::unique_ptr<char[]> memory{new char[kBytes]};
+  stack_t previous;
+};
+
+/// Whether the interrupted code had no stack left.
+bool isStackExhausted([[maybe_unused]] const ucontext_t &context) {
+#if defined(__x86_64__)
+  uintptr_t pointer = context.uc_mcontext.gregs[REG_RSP];
+#elif defined(__aarch64__)
+  uintptr_t pointer = context.uc_mcontext.sp;
+#else
+  auto pointer = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+#endif
+  // A push or a leaf function writes this far below the stack pointer. A system
+  // call can try the address without faulting.
+  constexpr uintptr_t kRedZone = 512;
+  return access(reinterpret_cast<char *>(pointer - kRedZone), F_OK) != 0 &&
+         errno == EFAULT;
+}
+
+const char *describe(const siginfo_t &info, const ucontext_t &context,
+                     std::span<char> buffer) {
+  switch (info.si_signo) {
+  case SIGFPE:
+    return info.si_code == FPE_INTDIV ? "integer division by zero or overflow"
+                                      : "arithmetic exception";
+  case SIGILL:
+    return "trap or illegal instruction";
+  case SIGTRAP:
+    return "trap";
+  case SIGABRT:
+    return "aborted";
+  default:
+    if (isStackExhausted(context))
+      return "stack overflow";
+    if (info.si_code == SI_KERNEL)
+      return "invalid memory access at a misaligned or impossible address";
+    std::snprintf(buffer.data(), buffer.size(),
+                  "invalid memory access at 0x%" PRIxPTR,
+                  reinterpret_cast<uintptr_t>(info.si_addr));
+    return buffer.data();
+  }
+}
+
+void notePlace(const Activity &activity) {
+  const int64_t *block = activity.context->blockId;
+  const int64_t *thread = activity.context->threadId;
+  int64_t lastX = activity.context->blockEndX - 1;
+#define ID "[%" PRId64 ",%" PRId64 ",%" PRId64 "]"
+  if (activity.kernel->flags & abi::PerThread)
+    addNote(activity.where, "in block " ID ", thread " ID, block[0], block[1],
+            block[2], thread[0], thread[1], thread[2]);
+  else if (lastX == block[0])
+    addNote(activity.where, "in block " ID, block[0], block[1], block[2]);
+  else
+    addNote(activity.where, "in one of the blocks " ID " to " ID, block[0],
+            block[1], block[2], lastX, block[1], block[2]);
+#undef ID
+}
+
+void handleSignal(int signal, siginfo_t *info, void *context) {
+  if (signal == SIGPIPE || signal == SIGXFSZ)
+    failOutput(signal == SIGPIPE ? EPIPE : EFBIG);
+
+  char buffer[64];
+  const char *fault =
+      describe(*info, *static_cast<ucontext_t *>(context), buffer);
+  const Activity *activity = Activity::current;
+  if (!activity || !activity->kernel)
+    fail(activity ? activity->where : nullptr, "host code faulted: %s", fault);
+  beginError(activity->where, "kernel '%s' faulted: %s", activity->kernel->name,
+             fault);
+  notePlace(*activity);
+  endError();
+}
+
+} // namespace
+
+FaultHandlers::FaultHandlers() {
+  struct sigaction action = {};
+  action.sa_sigaction = handleSignal;
+  // Without SA_NODEFER a fault in the handler would kill the process.
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+  for (int signal :
+       {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGPIPE, SIGXFSZ}) {
+    struct sigaction old;
+    sigaction(signal, &action, &old);
+    previous.emplace_back(signal, old);
+  }
+}
+
+FaultHandlers::~FaultHandlers() {
+  for (const auto &[signal, action] : previous)
+    sigaction(signal, &action, nullptr);
+}
+
+void ensureSignalStack() { thread_local SignalStack stack; }
+
+void failOutput(int error) {
+  fail(nullptr, "cannot write to standard output: %s",
+       error ? std::strerror(error) : "some output was lost");
+}
+
+} // namespace heddle::runtime

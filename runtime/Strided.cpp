@@ -1,0 +1,113 @@
+// Copies and fills strided views of host memory.
+
+#include "Strided.h"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+#include <vector>
+
+namespace heddle::runtime {
+namespace {
+
+/// One loop of a copy, with its steps in bytes.
+struct Loop {
+  int64_t count;
+  int64_t toStep;
+  int64_t fromStep;
+};
+
+/// Fills `total` dense bytes with copies of an element.
+void repeat(char *to, int64_t total, const char *element, int64_t bytes) {
+  if (std::count(element, element + bytes, *element) == bytes) {
+    std::memset(to, *element, total);
+    return;
+  }
+  // Double the pattern only while it stays in the first-level cache.
+  constexpr int64_t kPatternBytes = 8 << 10;
+  std::memmove(to, element, bytes);
+  for (int64_t done = bytes, pattern = bytes; done < total;) {
+    std::memcpy(to + done, to, std::min(pattern, total - done));
+    done += pattern;
+    if (pattern < kPatternBytes)
+      pattern = done;
+  }
+}
+
+void copyRow(char *to, const char *from, Loop loop, int64_t bytes) {
+  if (loop.toStep == bytes && loop.fromStep == 0)
+    return repeat(to, loop.count * bytes, from, bytes);
+  // Inlined for a constant size, the memmove is one load and one store.
+  auto copyEach = [&](size_t size) __attribute__((always_inline)) {
+    for (int64_t i = 0; i < loop.count; ++i)
+      std::memmove(to + i * loop.toStep, from + i * loop.fromStep, size);
+  };
+  switch (bytes) {
+  case 1:
+    return copyEach(1);
+  case 2:
+    return copyEach(2);
+  case 4:
+    return copyEach(4);
+  case 8:
+    return copyEach(8);
+  default:
+    return copyEach(bytes);
+  }
+}
+
+/// `loops` has the innermost first.
+void copyNest(char *to, const char *from, std::span<const Loop> loops,
+              int64_t bytes) {
+  if (loops.empty()) {
+    std::memmove(to, from, bytes);
+    return;
+  }
+  const Loop &outer = loops.back();
+  if (loops.size() == 1)
+    return copyRow(to, from, outer, bytes);
+  for (int64_t i = 0; i < outer.count; ++i)
+    copyNest(to + i * outer.toStep, from + i * outer.fromStep,
+             loops.first(loops.size() - 1), bytes);
+}
+
+} // namespace
+
+void copyStrided(const abi::View &to, const abi::View &from) {
+  int64_t bytes = to.elementBytes;
+  if (bytes == 0)
+    return;
+  std::vector<Loop> loops;
+  for (int64_t i = 0; i < to.rank; ++i) {
+    if (to.sizes[i] <= 0)
+      return;
+    if (to.sizes[i] > 1)
+      loops.push_back(
+          {to.sizes[i], to.strides[i] * bytes, from.strides[i] * bytes});
+  }
+  // Write in address order, whatever the layout.
+  std::ranges::sort(loops, {}, [](Loop loop) { return std::abs(loop.toStep); });
+
+  // A loop that goes on where the one inside it ends only lengthens that one.
+  std::vector<Loop> merged;
+  for (const Loop &loop : loops) {
+    Loop *inner = merged.empty() ? nullptr : &merged.back();
+    if (!inner && loop.toStep == bytes && loop.fromStep == bytes)
+      bytes *= loop.count;
+    else if (inner && loop.toStep == inner->count * inner->toStep &&
+             loop.fromStep == inner->count * inner->fromStep)
+      inner->count *= loop.count;
+    else
+      merged.push_back(loop);
+  }
+  copyNest(static_cast<char *>(to.data), static_cast<const char *>(from.data),
+           merged, bytes);
+}
+
+void fillStrided(const abi::View &to, const void *element) {
+  std::vector<int64_t> zeros(to.rank);
+  copyStrided(to, {const_cast<void *>(element), to.elementBytes, to.rank,
+                   to.sizes, zeros.data()});
+}
+
+} // namespace heddle::runtime
