@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+
+add_executable(heddle-runtime-tests
+  ErrorTest.cpp
+  ExternalsTest.cpp
+  LaunchTest.cpp
+  Main.cpp
+  MemoryTest.cpp
+  OrderingTest.cpp
+  ReferenceEngineTest.cpp)
+target_link_libraries(heddle-runtime-tests
+  PRIVATE heddle_runtime GTest::gtest Threads::Threads)
+# The tests spend their time in the library, and build faster this way.
+target_compile_options(heddle-runtime-tests PRIVATE -O0)
