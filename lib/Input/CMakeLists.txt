@@ -1,0 +1,20 @@
+add_heddle_library(HeddleInput
+  Lexer.cpp
+  Nesting.cpp
+  Reader.cpp
+  Source.cpp
+  Upgrade/GpuHooks.cpp
+  Upgrade/Hooks.cpp
+  Upgrade/Layouts.cpp
+  Upgrade/LinalgHooks.cpp
+  Upgrade/Pattern.cpp
+  Upgrade/Printer.cpp
+  Upgrade/Renames.cpp
+  Upgrade/RuleSet.cpp
+  Upgrade/Rules.cpp
+  Upgrade/Statement.cpp
+  Upgrade/Tree.cpp
+  Upgrade/Types.cpp
+  Upgrade/Upgrade.cpp
+  Upgrade/VectorHooks.cpp
+)

@@ -1,0 +1,19 @@
+// Loads the bytes of a program and checks their encoding.
+
+#ifndef HEDDLE_LIB_INPUT_SOURCE_H
+#define HEDDLE_LIB_INPUT_SOURCE_H
+
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace heddle::input {
+
+using Buffer = std::unique_ptr<llvm::MemoryBuffer>;
+
+/// Reads `path`, or standard input for "-". Returns bytecode as it is, and text
+/// without a byte order mark or CRLF line ends. Errors name the file.
+llvm::Expected<Buffer> loadSource(llvm::StringRef path);
+
+} // namespace heddle::input
+
+#endif // HEDDLE_LIB_INPUT_SOURCE_H
