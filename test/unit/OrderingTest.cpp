@@ -142,11 +142,12 @@ TEST(Ordering, MemoryStaysFlat) {
   TestKernel kernel(0, [&](const Context &) { ++count; });
   Token token = kernel.launch(async());
   size_t before = mallinfo2().uordblks;
-  for (int i = 0; i < 20000; ++i)
+  for (int i = 0; i < 100000; ++i)
     token = kernel.launch(async({token, newStream()}));
-  EXPECT_LT(mallinfo2().uordblks, before + (128 << 10));
+  // Room for the signal stacks of a few new threads, but not for the launches.
+  EXPECT_LT(mallinfo2().uordblks, before + (4 << 20));
   wait({token});
-  EXPECT_EQ(count, 20001);
+  EXPECT_EQ(count, 100001);
 }
 
 } // namespace
