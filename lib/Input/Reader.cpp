@@ -105,6 +105,11 @@ static Attempt parseUpgraded(const UpgradedText &upgraded,
   });
 }
 
+static void refuse(StringRef file, const Twine &reason, MLIRContext &context) {
+  emitError(UnknownLoc::get(&context))
+      << "cannot read '" << file << "': " << reason;
+}
+
 /// Emits the attempt's diagnostics up to the first error; later ones only echo
 /// it.
 static void report(Attempt &attempt, StringRef file, MLIRContext &context) {
@@ -112,20 +117,22 @@ static void report(Attempt &attempt, StringRef file, MLIRContext &context) {
     bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
     auto position = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>();
     if (isError && (!position || position.getLine() == 0))
-      emitError(UnknownLoc::get(&context))
-          << "cannot read '" << file << "': " << diagnostic.str();
-    else
-      context.getDiagEngine().emit(std::move(diagnostic));
+      return refuse(file, diagnostic.str(), context);
+    context.getDiagEngine().emit(std::move(diagnostic));
     if (isError)
       return;
   }
+  // A few of MLIR's parsers fail silently, such as that of `!gpu.mma_matrix`.
+  if (!attempt.module)
+    refuse(file, "it has a malformed type or attribute", context);
 }
 
 std::optional<heddle::Program>
 heddle::readProgram(StringRef path, SourceMgr &sources, MLIRContext &context) {
-  llvm::Expected<Buffer> loaded = loadSource(path);
+  StringRef name = path == "-" ? "<stdin>" : path;
+  llvm::Expected<Buffer> loaded = loadSource(path, name);
   if (!loaded) {
-    emitError(UnknownLoc::get(&context)) << toString(loaded.takeError());
+    refuse(name, toString(loaded.takeError()), context);
     return std::nullopt;
   }
   sources.AddNewSourceBuffer(std::move(*loaded), {});
@@ -140,14 +147,17 @@ heddle::readProgram(StringRef path, SourceMgr &sources, MLIRContext &context) {
 
   Attempt attempt = parse(sources, context);
   if (!attempt.module) {
-    // With nothing to upgrade, the first error stands.
     if (std::optional<UpgradedText> upgraded = upgradeText(text)) {
-      attempt = parseUpgraded(*upgraded, sources, context);
-      text = std::move(upgraded->text);
+      Attempt second = parseUpgraded(*upgraded, sources, context);
+      // In an old program, the first error only says that it is old.
+      if (second.module || upgraded->hadOldSyntax) {
+        attempt = std::move(second);
+        text = std::move(upgraded->text);
+      }
     }
   }
 
-  report(attempt, buffer.getBufferIdentifier(), context);
+  report(attempt, name, context);
   if (!attempt.module)
     return std::nullopt;
   return Program{std::move(attempt.module), std::move(text)};

@@ -30,23 +30,18 @@ static bool isBinary(StringRef bytes) {
           !isLegalUTF8String(&begin, bytes.bytes_end()));
 }
 
-Expected<Buffer> loadSource(StringRef path) {
-  StringRef name = path == "-" ? "<stdin>" : path;
-  auto refuse = [&](const Twine &reason) {
-    return createStringError("cannot read '" + name + "': " + reason);
-  };
-
+Expected<Buffer> loadSource(StringRef path, StringRef name) {
   ErrorOr<Buffer> file = MemoryBuffer::getFileOrSTDIN(path);
   if (!file)
-    return refuse(file.getError().message());
+    return errorCodeToError(file.getError());
   if (mlir::isBytecode(**file))
     return std::move(*file);
 
   StringRef text = (*file)->getBuffer();
   if (isUtf16(text))
-    return refuse("it is encoded as UTF-16; save it as UTF-8");
+    return createStringError("it is encoded as UTF-16; save it as UTF-8");
   if (isBinary(text))
-    return refuse("it is neither MLIR text nor MLIR bytecode");
+    return createStringError("it is neither MLIR text nor MLIR bytecode");
 
   text.consume_front("\xEF\xBB\xBF");
   return MemoryBuffer::getMemBufferCopy(join(split(text, "\r\n"), "\n"), name);

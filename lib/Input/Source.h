@@ -11,8 +11,8 @@ namespace heddle::input {
 using Buffer = std::unique_ptr<llvm::MemoryBuffer>;
 
 /// Reads `path`, or standard input for "-". Returns bytecode as it is, and text
-/// without a byte order mark or CRLF line ends. Errors name the file.
-llvm::Expected<Buffer> loadSource(llvm::StringRef path);
+/// without a byte order mark or CRLF line ends, in a buffer called `name`.
+llvm::Expected<Buffer> loadSource(llvm::StringRef path, llvm::StringRef name);
 
 } // namespace heddle::input
 

@@ -136,7 +136,7 @@ bool bindRotateLiterals(Match &match) {
     auto constant = match.tree.constants.find(match[value][0].text);
     if (constant == match.tree.constants.end())
       return false;
-    match.bind(literal, constant->second.text);
+    match.bind(literal, constant->second.literal);
   }
   // The first version of the op had no `valid` result.
   Nodes &results = match.statement->results;
@@ -145,6 +145,10 @@ bool bindRotateLiterals(Match &match) {
     results.insert(results.begin() + 1, valid.begin(), valid.end());
   }
   return true;
+}
+
+bool isIndexPhase(Match &match) {
+  return match.tree.constants.lookup(match["%phase"][0].text).type == "index";
 }
 
 bool lowercaseKind(Match &match) {

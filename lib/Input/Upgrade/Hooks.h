@@ -49,6 +49,8 @@ bool bindLaunchSegments(Match &match);
 bool bindKernelAndArguments(Match &match);
 /// Binds `#o` and `#w` to the constants `%offset` and `%width`.
 bool bindRotateLiterals(Match &match);
+/// Whether `%phase` is a constant of type index.
+bool isIndexPhase(Match &match);
 /// Puts `$kind` in lower case.
 bool lowercaseKind(Match &match);
 /// Drops the types and `dense<>` from the values of `$entries`.

@@ -9,7 +9,7 @@
 //   $name     one token, or one pair of brackets with its contents
 //   $name...  everything up to the first match of the next element
 //   $attrs    an attribute dictionary, if there is one
-//   ~token    nothing, provided that the token does not come next
+//   ~token    nothing, provided that the token does not come next (`~[]`)
 //
 // Matching never backtracks, so it takes linear time.
 

@@ -151,6 +151,7 @@ static const RenameTable &getOtherRenames() {
 
       // Other dialects.
       {"builtin.func", "func.func"},
+      {"arith.addui_carry", "arith.addui_extended"},
       {"arith.maxf", "arith.maximumf"},
       {"arith.minf", "arith.minimumf"},
       {"math.abs", "math.absf"},

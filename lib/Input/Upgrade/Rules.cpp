@@ -109,6 +109,18 @@ static constexpr Rule OpRules[] = {
    "$head $kind $operands", lowercaseKind},
   {"vector.yield", "gpu.yield", nullptr, "gpu.warp_execute_on_lane_0"},
 
+  // Barriers in shared memory, which came singly before they came in groups.
+  {"nvgpu.mbarrier.init|nvgpu.mbarrier.arrive|nvgpu.mbarrier.arrive.expect_tx|"
+   "nvgpu.mbarrier.arrive.nocomplete|nvgpu.mbarrier.test.wait|"
+   "nvgpu.mbarrier.try_wait.parity %barrier ~[]",
+   "%first = arith.constant 0 : index; $head %barrier[%first]"},
+  {"nvgpu.tma.async.load %map[$position...], %barrier to",
+   "%first = arith.constant 0 : index; "
+   "$head %map[$position], %barrier[%first] to"},
+  {"nvgpu.mbarrier.try_wait.parity %barrier[%i], %phase",
+   "%odd = arith.index_cast %phase : index to i1; $head %barrier[%i], %odd",
+   isIndexPhase},
+
   // Vectors.
   {R"("vector.splat"(%v) : ($input...) -> !t)", "vector.splat %v : !t"},
   {"vector.splat %v : !t", "tensor.splat %v : !t", isTensor},
@@ -124,13 +136,16 @@ static constexpr Rule OpRules[] = {
    "vector.insert %e, %v[%lane] : !e into !t", bindElementType},
   {"vector.insertelement %e, %v[] : !t", "vector.insert %e, %v[] : !e into !t",
    bindElementType},
-  {"vector.extract|vector.insert|vector.shuffle $operands... [$position...]",
+  {"vector.extract|vector.insert|vector.shuffle|llvm.extractvalue|"
+   "llvm.insertvalue $operands... [$position...]",
    "$head $operands[$position]", dropPositionTypes},
   {"vector.extract %v[$position...] $attrs : !t ~from",
    "vector.extract %v[$position] $attrs : !r from !t", bindExtractedType},
+  {"llvm.intr.matrix.transpose %v $attrs : !t ->", "$head %v $attrs : !t into"},
   {R"(vector.reduction "$kind")", "$head <$kind>"},
   {"vector.multi_reduction #vector.kind<$kind>", "$head <$kind>"},
-  {"vector.reduction|vector.multi_reduction <$kind> $operands... : !t",
+  {"vector.reduction|vector.multi_reduction|vector.scan "
+   "<$kind> $operands... : !t",
    "$head <$kind>$operands : !t", bindSignedKind},
   {"vector.multi_reduction <$kind>, %v [$dimensions...] : !t to !r",
    "%init = arith.constant $identity : !r; "
@@ -143,6 +158,10 @@ static constexpr Rule OpRules[] = {
   {"vector.maskedstore|vector.compressstore %m, %mask, %v : !a, !b into !m",
    "%start = arith.constant 0 : index; "
    "$head %m[%start], %mask, %v : !m, !a, !b"},
+  {"vector.gather %m, %indices, %mask, %v : (!m, !a, !b, !v) -> !r",
+   "$head %m[%indices], %mask, %v : !m, !a, !b, !v into !r"},
+  {"vector.scatter %m, %indices, %mask, %v : !a, !b, !v into !m",
+   "$head %m[%indices], %mask, %v : !m, !a, !b, !v"},
   {"vector.gather|vector.scatter %m[%indices], %mask",
    "%start = arith.constant 0 : index; $head %m[%start][%indices], %mask"},
 
@@ -155,7 +174,7 @@ static constexpr Rule OpRules[] = {
    "(%a, %b, %c) $attrs : !a, !b, !c",
    "$head $attrs ins(%a, %b : !a, !b) outs(%c : !c)"},
   {"linalg.matmul|linalg.matvec|linalg.vecmat|linalg.dot|linalg.batch_matmul "
-   "$attrs %a, %b, %c : (!a, !b, !c)",
+   "%a, %b, %c $attrs : (!a, !b, !c)",
    "$head $attrs ins(%a, %b : !a, !b) outs(%c : !c)"},
   {"linalg.matmul_transpose_a",
    "linalg.matmul indexing_maps = [affine_map<(m, n, k) -> (k, m)>, "
@@ -184,8 +203,10 @@ static constexpr Rule OpRules[] = {
    bindPointee},
   {"llvm.store %v, %p $attrs : !p", "llvm.store %v, %p $attrs : !e, !p",
    bindPointee},
-  {"llvm.getelementptr $operands... : (!p $indices...) -> !r",
-   "$head $operands : (!p$indices) -> !r, !e", bindPointee},
+  {"llvm.getelementptr $operands... : (!p, $indices...) -> !r",
+   "$head $operands : (!p, $indices) -> !r, !e", bindPointee},
+  {"llvm.getelementptr $operands... : (!p) -> !r",
+   "$head $operands : (!p) -> !r, !e", bindPointee},
 };
 
 static constexpr Rule PhraseRules[] = {
@@ -197,6 +218,7 @@ static constexpr Rule PhraseRules[] = {
   {"offset: $offset, strides: [$strides...]",
    "strided<[$strides], offset: $offset>"},
   {R"(!gpu.mma_matrix<$shape..., "DOp">)", R"($head<$shape, "COp">)"},
+  {"!nvgpu.mbarrier.barrier", "!nvgpu.mbarrier.group"},
   {"!llvm.ptr|ptr <!t>", "$head"},
   {"!llvm.ptr|ptr <!t, #n>", "$head<#n>"},
   {"!llvm.i1", "i1"},

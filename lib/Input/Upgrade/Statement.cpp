@@ -52,7 +52,8 @@ static bool startsBody(NodeRange region, size_t at, size_t numResults) {
     return isAt(at + 1, "(");
   if (node.kind != Token::Word)
     return false;
-  if (node.text.contains('.') || node.is("module"))
+  if (node.text.contains('.') || (node.is("module") && !isAt(at + 1, "(")) ||
+      (numResults && region[at - numResults].startsLine()))
     return true;
 
   // Old names double as keywords: `gpu.shuffle xor`, `memref.global constant`.
@@ -90,7 +91,10 @@ bool isRegion(const Node &node) {
   if (!node.is("{"))
     return false;
   NodeRange nodes = node.group->nodes;
-  return nodes.size() < 2 || nodes[0].kind == Token::Value ||
+  if (nodes.size() ==
+      1) // `{return}`, but not the unit attribute `{transpose}`.
+    return nodes[0].text.contains('.') || isOldStatementName(nodes[0].text);
+  return nodes.empty() || nodes[0].kind == Token::Value ||
          !(nodes[1].is("=") || nodes[1].is(","));
 }
 

@@ -51,8 +51,11 @@ public:
   NodeRange resolve(NodeRange nodes) const;
   void defineAlias(llvm::StringRef name, NodeRange definition);
 
-  /// The integer literal of each `arith.constant` that is in scope.
-  llvm::StringMap<Node> constants;
+  struct Constant {
+    llvm::StringRef literal, type;
+  };
+  /// The scalar `arith.constant` ops that are in scope, by result.
+  llvm::StringMap<Constant> constants;
 
 private:
   llvm::BumpPtrAllocator allocator;

@@ -93,10 +93,10 @@ void Upgrader::upgradeRegion(Nodes &region, const Token &parent) {
 
     upgradeOp(statement, parent, output);
     NodeRange body = statement.body;
-    if (statement.results.size() == 2 && body.size() > 1 &&
+    if (statement.results.size() == 2 && body.size() > 3 &&
         body[0].is("arith.constant") && body[1].kind == Token::Number) {
       constants.push_back(statement.results[0].text);
-      tree.constants[constants.back()] = body[1];
+      tree.constants[constants.back()] = {body[1].text, body[3].text};
     }
     if (!body.empty())
       upgradeNestedRegions(body, body[0]);
@@ -146,12 +146,14 @@ std::optional<UpgradedText> Upgrader::run(StringRef text) {
     renameSpirvPrefix(list);
     upgradePhrases(list);
   });
-  if (spell(root.nodes) == before)
+  bool hadOldSyntax = spell(root.nodes) != before;
+  upgradeLayouts(root.nodes, tree);
+  if (!hadOldSyntax && spell(root.nodes) == before)
     return std::nullopt;
 
-  // Affine-map layouts are still valid, so they are no sign of an old program.
-  upgradeLayouts(root.nodes, tree);
-  return print(root, text);
+  UpgradedText upgraded = print(root, text);
+  upgraded.hadOldSyntax = hadOldSyntax;
+  return upgraded;
 }
 
 std::optional<UpgradedText> upgradeText(StringRef text) {

@@ -21,6 +21,9 @@ struct UpgradedText {
   std::string text;
   /// In order of offset.
   std::vector<Span> spans;
+  /// False if only affine-map layouts changed. Most ops still take those, so
+  /// they do not show that a program is old.
+  bool hadOldSyntax = true;
 
   /// Maps an offset in `text` to one in the original.
   size_t getOriginalOffset(size_t offset) const;
