@@ -34,6 +34,8 @@ gpu.module @kernels {
   gpu.func @reductions(%i: i32, %f: f32) kernel {
     // CHECK: = gpu.all_reduce and %i {} : (i32) -> (i32)
     %0 = "gpu.all_reduce"(%i) ({}) {op = "and"} : (i32) -> (i32)
+    // CHECK: = gpu.all_reduce add %f {} : (f32) -> f32
+    %sum = "gpu.all_reduce"(%f) {op = "add"} : (f32) -> f32
     // all_reduce compared integers as unsigned, subgroup_reduce as signed.
     // CHECK: = gpu.all_reduce maxui %i {}
     %1 = "gpu.all_reduce"(%i) ({}) {op = "max"} : (i32) -> i32

@@ -19,8 +19,8 @@ static constexpr Rule OpRules[] = {
   {"func.func ~private ~public ~nested $rest...", "func.func private $rest",
    isOldDeclaration},
   {"arith.constant $value", "func.constant $value", isSymbolValue},
-  {R"("arith.constant"() {value = $value})", R"("func.constant"() {value = $value})",
-   isSymbolValue},
+  {R"("arith.constant"() {value = $value})",
+   R"("func.constant"() {value = $value})", isSymbolValue},
 
   // The standard dialect.
   {"arith.constant [$parts...]", "complex.constant [$parts]"},
@@ -46,8 +46,8 @@ static constexpr Rule OpRules[] = {
   {"bufferization.to_buffer %v $flags... : !t ~to",
    "$head %v $flags : !r to !t", bindTensorType},
   {"memref.tensor_store %v, %m : !t",
-   "bufferization.materialize_in_destination %v in writable %m : (!r, !t) -> ()",
-   bindTensorType},
+   "bufferization.materialize_in_destination %v in writable %m "
+   ": (!r, !t) -> ()", bindTensorType},
 
   // Loops.
   {"scf.parallel $rest...", "$head $rest", mergeReductions},
@@ -91,11 +91,13 @@ static constexpr Rule OpRules[] = {
   {R"("gpu.block_dim"() {dimension = "$d"} : () -> $t)", "gpu.block_dim $d"},
   {R"("gpu.grid_dim"() {dimension = "$d"} : () -> $t)", "gpu.grid_dim $d"},
   {R"("gpu.all_reduce"(%v) ({}) {op = "$kind"})", "gpu.all_reduce $kind %v {}"},
+  {R"("gpu.all_reduce"(%v) {op = "$kind"})", "gpu.all_reduce $kind %v {}"},
   {"gpu.all_reduce $kind %v $rest... : (!t)", "$head $kind %v $rest : (!t)",
    bindUnsignedKind},
   {"gpu.subgroup_reduce $kind %v $rest... : (!t)",
    "$head $kind %v $rest : (!t)", bindSignedKind},
-  {R"("gpu.shuffle"(%v, %offset, %width) {mode = "$mode"} : (!t, i32, i32) -> $r)",
+  {R"("gpu.shuffle"(%v, %offset, %width) {mode = "$mode"}
+        : (!t, i32, i32) -> $r)",
    "gpu.shuffle $mode %v, %offset, %width : !t"},
   {"gpu.shuffle %v, %offset, %width $mode : !t",
    "gpu.shuffle $mode %v, %offset, %width : !t"},
@@ -187,7 +189,8 @@ static constexpr Rule OpRules[] = {
   {"linalg.generic|linalg.indexed_generic $trait ~ins ~outs $operands... "
    "{$body...} $attrs : $rest...",
    "$head $trait $ins $outs {$body} $rest", bindInsAndOuts},
-  {"linalg.indexed_generic $trait $operands... {$label($arguments...): $body...}",
+  {"linalg.indexed_generic $trait $operands... "
+   "{$label($arguments...): $body...}",
    "linalg.generic $trait $operands {$label($arguments): $indices $body}",
    bindIndexOps},
   {R"("linalg.generic"($operands...) $body {$entries...})",

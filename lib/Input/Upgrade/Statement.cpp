@@ -91,8 +91,8 @@ bool isRegion(const Node &node) {
   if (!node.is("{"))
     return false;
   NodeRange nodes = node.group->nodes;
-  if (nodes.size() ==
-      1) // `{return}`, but not the unit attribute `{transpose}`.
+  // `{return}` is one, but the unit attribute `{transpose}` is not.
+  if (nodes.size() == 1)
     return nodes[0].text.contains('.') || isOldStatementName(nodes[0].text);
   return nodes.empty() || nodes[0].kind == Token::Value ||
          !(nodes[1].is("=") || nodes[1].is(","));
