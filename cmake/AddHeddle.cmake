@@ -1,0 +1,52 @@
+# How the parts of Heddle that use MLIR are built.
+
+list(APPEND CMAKE_MODULE_PATH ${LLVM_CMAKE_DIR})
+include(TableGen)
+
+add_library(HeddleMLIR INTERFACE)
+target_include_directories(HeddleMLIR INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/runtime/include)
+target_include_directories(HeddleMLIR SYSTEM INTERFACE
+  ${PROJECT_BINARY_DIR}/include ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+target_compile_options(HeddleMLIR INTERFACE
+  -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
+  # Without a time stamp, ccache can reuse the precompiled header.
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+if(TARGET MLIR AND LLVM_LINK_LLVM_DYLIB)
+  target_link_libraries(HeddleMLIR INTERFACE MLIR LLVM)
+else()
+  llvm_map_components_to_libnames(llvm_libraries orcjit passes native)
+  target_link_libraries(HeddleMLIR INTERFACE
+    MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses
+    MLIROptLib MLIRToLLVMIRTranslationRegistration ${llvm_libraries})
+endif()
+
+# Parsing MLIR's dialect headers is most of the time that a file takes to build.
+add_library(HeddlePrecompiled OBJECT ${PROJECT_SOURCE_DIR}/cmake/Precompiled.cpp)
+target_link_libraries(HeddlePrecompiled PRIVATE HeddleMLIR)
+target_precompile_headers(HeddlePrecompiled PRIVATE
+  ${PROJECT_SOURCE_DIR}/include/heddle/Support/Upstream.h)
+
+add_custom_target(HeddleGenerated)
+
+# heddle_tablegen(FILE.td OUTPUT ARGUMENTS...)
+function(heddle_tablegen source output)
+  set(LLVM_TARGET_DEFINITIONS ${source})
+  get_filename_component(folder ${CMAKE_CURRENT_BINARY_DIR}/${output} DIRECTORY)
+  file(MAKE_DIRECTORY ${folder})
+  tablegen(MLIR ${output} ${ARGN} EXTRA_INCLUDES ${MLIR_INCLUDE_DIRS})
+  string(MAKE_C_IDENTIFIER ${output} target)
+  add_custom_target(${target} DEPENDS ${TABLEGEN_OUTPUT})
+  add_dependencies(HeddleGenerated ${target})
+endfunction()
+
+# add_heddle_library(NAME SOURCES... [PRECOMPILED] [LINK LIBRARIES...])
+function(add_heddle_library name)
+  cmake_parse_arguments(ARG PRECOMPILED "" LINK ${ARGN})
+  add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK} HeddleMLIR)
+  add_dependencies(${name} HeddleGenerated)
+  if(ARG_PRECOMPILED)
+    target_precompile_headers(${name} REUSE_FROM HeddlePrecompiled)
+  endif()
+endfunction()

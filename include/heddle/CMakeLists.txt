@@ -1,0 +1,7 @@
+heddle_tablegen(Dialect/HeddleOps.td Dialect/HeddleDialect.h.inc -gen-dialect-decls -dialect=heddle)
+heddle_tablegen(Dialect/HeddleOps.td Dialect/HeddleDialect.cpp.inc -gen-dialect-defs -dialect=heddle)
+heddle_tablegen(Dialect/HeddleOps.td Dialect/HeddleOps.h.inc -gen-op-decls)
+heddle_tablegen(Dialect/HeddleOps.td Dialect/HeddleOps.cpp.inc -gen-op-defs)
+heddle_tablegen(Transforms/Passes.td Transforms/Passes.h.inc -gen-pass-decls -name Transforms)
+heddle_tablegen(Host/Passes.td Host/Passes.h.inc -gen-pass-decls -name Host)
+heddle_tablegen(Targets/CPU/Passes.td Targets/CPU/Passes.h.inc -gen-pass-decls -name CPU)

@@ -1,0 +1,65 @@
+// The ops and attributes that Heddle's passes hand to each other.
+
+#ifndef HEDDLE_DIALECT_HEDDLEOPS_H
+#define HEDDLE_DIALECT_HEDDLEOPS_H
+
+#include "heddle/Support/Upstream.h"
+
+#include "heddle/Dialect/HeddleDialect.h.inc"
+#define GET_OP_CLASSES
+#include "heddle/Dialect/HeddleOps.h.inc"
+
+namespace heddle {
+
+/// On a kernel: its block size, with 0 for a dimension that is not known.
+inline constexpr llvm::StringLiteral kBlockSizeAttr = "heddle.block_size";
+/// On a kernel: the name that the user knows it by.
+inline constexpr llvm::StringLiteral kNameAttr = "heddle.name";
+/// On a kernel: it is on the vector engine, and its body runs a whole block.
+inline constexpr llvm::StringLiteral kVectorAttr = "heddle.vector";
+/// On a host global: the copies that outlining makes are the same memory.
+inline constexpr llvm::StringLiteral kHostGlobalAttr = "heddle.host_global";
+
+/// What is known of a kernel's block size.
+struct BlockSize {
+  /// 0 where not known.
+  std::array<int32_t, 3> dims = {0, 0, 0};
+
+  /// Of the kernel `function`; nothing is known in any other function.
+  static BlockSize of(mlir::Operation *function);
+  /// 0 if not known.
+  int64_t threads() const { return int64_t{dims[0]} * dims[1] * dims[2]; }
+  int64_t maxThreads() const;
+};
+
+/// Whether `op` is, or holds, a point where the whole block meets.
+bool hasBlockSync(mlir::Operation *op);
+
+/// Whether `op` needs the threads of its subgroup, and no others.
+bool isSubgroupOp(mlir::Operation *op);
+
+/// Whether `op` gives each thread its own id.
+bool isThreadId(mlir::Operation *op);
+
+/// The name that the user knows a kernel by.
+llvm::StringRef getKernelName(mlir::gpu::GPUFuncOp kernel);
+
+/// The symbol of a kernel's abi::Kernel.
+std::string getDescriptorName(llvm::StringRef module, llvm::StringRef kernel);
+
+/// Every op of the given type in `root`, inner ops first, for passes that
+/// rewrite as they go.
+template <typename OpT>
+llvm::SmallVector<OpT> collect(mlir::Operation *root) {
+  llvm::SmallVector<OpT> ops;
+  root->walk([&](OpT op) { ops.push_back(op); });
+  return ops;
+}
+
+/// The first op in `root`, or `root` itself, that passes `test`; else null.
+mlir::Operation *findOp(mlir::Operation *root,
+                        llvm::function_ref<bool(mlir::Operation *)> test);
+
+} // namespace heddle
+
+#endif // HEDDLE_DIALECT_HEDDLEOPS_H

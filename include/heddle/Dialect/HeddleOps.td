@@ -1,0 +1,151 @@
+// The ops that Heddle's passes hand to each other.
+
+include "mlir/Dialect/LLVMIR/LLVMOpBase.td"
+include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Heddle_Dialect : Dialect {
+  let name = "heddle";
+  let cppNamespace = "::heddle";
+  let summary = "Intermediate ops of Heddle's pipelines";
+  let description = [{
+    These ops are internal, and change freely. Loading the dialect loads the
+    upstream dialects that Heddle's passes create.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::func::FuncDialect", "::mlir::gpu::GPUDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
+class Heddle_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Heddle_Dialect, mnemonic, traits>;
+
+def Pointer : LLVM_PointerInAddressSpace<0>;
+
+//===----------------------------------------------------------------------===//
+// Calls and memory
+//===----------------------------------------------------------------------===//
+
+def StringOp : Heddle_Op<"string", [Pure]> {
+  let summary = "The address of a constant C string";
+  let arguments = (ins StrAttr:$value);
+  let results = (outs Pointer:$result);
+  let assemblyFormat = "$value attr-dict";
+}
+
+def ExternCallOp : Heddle_Op<"call"> {
+  let summary = "Calls a C function, which needs no declaration";
+  let description = [{
+    `fixed` makes the callee variadic after that many arguments. A `pure` callee
+    depends on its arguments alone.
+  }];
+  let arguments = (ins StrAttr:$callee, Variadic<AnyType>:$arguments,
+                       OptionalAttr<I32Attr>:$fixed, UnitAttr:$pure);
+  let results = (outs Optional<AnyType>:$result);
+  let assemblyFormat = [{
+    $callee `(` $arguments `)` attr-dict `:` functional-type(operands, results)
+  }];
+}
+
+def BasePointerOp : Heddle_Op<"base_pointer", [Pure]> {
+  let summary = "A memref's aligned pointer, without its offset";
+  let arguments = (ins AnyMemRef:$memref);
+  let results = (outs Pointer:$result);
+  let assemblyFormat = "$memref attr-dict `:` type($memref)";
+}
+
+def WorkgroupMemoryOp : Heddle_Op<"workgroup_memory", [Pure]> {
+  let summary = "The buffer at a byte offset in the block's workgroup memory";
+  let arguments = (ins I64Attr:$offset);
+  let results = (outs AnyStaticShapeMemRef:$result);
+  let assemblyFormat = "$offset attr-dict `:` type($result)";
+}
+
+def BlockBufferOp : Heddle_Op<"block_buffer"> {
+  let summary = "Memory that belongs to the block, on the vector engine";
+  let description = [{
+    No other core sees it, and it has `kSlackBytes` on both sides, so that a
+    vector access with one lane inside it needs no mask.
+  }];
+  let arguments = (ins I64Attr:$bytes);
+  let results = (outs Res<Pointer, "", [MemAlloc]>:$result);
+  let assemblyFormat = "$bytes attr-dict";
+  let extraClassDeclaration = "static constexpr int64_t kSlackBytes = 256;";
+}
+
+//===----------------------------------------------------------------------===//
+// Threads
+//===----------------------------------------------------------------------===//
+
+def ThreadIndexOp : Heddle_Op<"thread_index", [Pure]> {
+  let summary = "The thread's number in its block, x first";
+  let results = (outs Index:$result);
+  let assemblyFormat = "attr-dict";
+}
+
+def LaneOp : Heddle_Op<"lane", [Pure]> {
+  let summary = "The SIMD lane that runs the thread";
+  let description = [{
+    It is below 32. It equals `gpu.lane_id` if the kernel has a subgroup op.
+  }];
+  let results = (outs Index:$result);
+  let assemblyFormat = "attr-dict";
+}
+
+def SubgroupBarrierOp : Heddle_Op<"subgroup_barrier"> {
+  let summary = "Waits for those of the subgroup's threads that come this way";
+  let assemblyFormat = "attr-dict";
+}
+
+def ExchangeOp : Heddle_Op<"exchange", [AllTypesMatch<["value", "result"]>]> {
+  let summary = "Reads a value from a lane of the subgroup";
+  let description = [{
+    `lane` is below 32. Unlike `gpu.shuffle` this op is not pure, so no upstream
+    pass moves it across control flow.
+  }];
+  let arguments = (ins AnyType:$value, I32:$lane);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$value `from` $lane attr-dict `:` type($value)";
+}
+
+def YieldOp : Heddle_Op<"yield", [Pure, Terminator, ReturnLike]> {
+  let summary = "Ends a region";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let builders = [OpBuilder<(ins), [{ /* No values. */ }]>];
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
+}
+
+class Heddle_RegionOp<string mnemonic, list<Trait> traits = []>
+    : Heddle_Op<mnemonic,
+                traits # [SingleBlockImplicitTerminator<"YieldOp">]> {
+  let regions = (region SizedRegion<1>:$region);
+}
+
+def SerialOp : Heddle_RegionOp<"serial", [RecursiveMemoryEffects]> {
+  let summary = "Code that the threads of a block run one after another";
+  let results = (outs Variadic<AnyType>:$results);
+  let assemblyFormat = "(`->` type($results)^)? $region attr-dict";
+}
+
+def OnceOp : Heddle_RegionOp<"once"> {
+  let summary = "A barrier, after which the region runs once for the block";
+  let results = (outs Variadic<AnyType>:$results);
+  let assemblyFormat = "(`->` type($results)^)? $region attr-dict";
+}
+
+def ThreadsOp : Heddle_RegionOp<"threads", [RecursiveMemoryEffects]> {
+  let summary = "Runs a region without barriers for each thread of the block";
+  let assemblyFormat = "$region attr-dict";
+}
+
+def LanesOp : Heddle_RegionOp<"lanes", [RecursiveMemoryEffects]> {
+  let summary = "Runs a region for `width` threads in lockstep";
+  let description = [{ The region's argument is the lane, from 0. }];
+  let arguments = (ins I64Attr:$width);
+  let assemblyFormat = "$width $region attr-dict";
+}

@@ -1,0 +1,16 @@
+// Passes that lower the host program.
+
+#ifndef HEDDLE_HOST_PASSES_H
+#define HEDDLE_HOST_PASSES_H
+
+#include "heddle/Dialect/HeddleOps.h"
+
+namespace heddle {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "heddle/Host/Passes.h.inc"
+
+} // namespace heddle
+
+#endif // HEDDLE_HOST_PASSES_H

@@ -1,0 +1,175 @@
+// The passes of the two CPU engines, in the order in which they run.
+
+include "mlir/Pass/PassBase.td"
+
+class HeddlePass<string name, string op> : Pass<name, op> {
+  let dependentDialects = ["::heddle::HeddleDialect"];
+}
+class ModulePass<string name> : HeddlePass<name, "::mlir::ModuleOp">;
+class DevicePass<string name> : HeddlePass<name, "::mlir::gpu::GPUModuleOp">;
+class KernelPass<string name> : HeddlePass<name, "::mlir::gpu::GPUFuncOp">;
+
+//===----------------------------------------------------------------------===//
+// Both engines
+//===----------------------------------------------------------------------===//
+
+def LowerSubgroupOps : DevicePass<"heddle-lower-subgroup-ops"> {
+  let summary = "Express shuffles as exchanges, and derived ids as arithmetic";
+}
+
+def PlaceMemory : DevicePass<"heddle-place-memory"> {
+  let summary = "Lay out workgroup memory, and hoist private memory";
+  let description = [{
+    Attributions, globals and allocations in workgroup memory each get an offset.
+    Static private buffers become allocas at the start of their function.
+    Enforces the limits on both.
+  }];
+}
+
+def LowerMatrices : DevicePass<"heddle-lower-matrices"> {
+  let summary = "Spread each subgroup_mma matrix over the subgroup's threads";
+  let description = [{
+    Element `i` of lane `l` is element `32 * i + l` of the matrix, in row-major
+    order. A product passes its operands through workgroup memory.
+  }];
+}
+
+def MarkPolling : DevicePass<"heddle-mark-polling"> {
+  let summary = "Let other threads run in each round of a polling loop";
+  let description = [{ Assumes that atomics are not yet lowered. }];
+}
+
+def LowerAtomics : ModulePass<"heddle-lower-atomics"> {
+  let summary = "Lower memref atomics, without locks in workgroup memory";
+}
+
+def LowerMessages : ModulePass<"heddle-lower-messages"> {
+  let summary = "Lower gpu.printf and cf.assert to calls";
+  let description = [{
+    Refuses a format that its arguments cannot satisfy.
+  }];
+}
+
+def SelectEngine : DevicePass<"heddle-select-engine"> {
+  let summary = "Put each kernel on the vector engine, if that can take it";
+  let description = [{
+    Runs the vector engine's passes on a copy of the kernel, and keeps the copy
+    if they succeed.
+  }];
+  let options = [
+    Option<"required", "required", "bool", "false",
+           "Fail on a kernel that the vector engine cannot take">
+  ];
+}
+
+//===----------------------------------------------------------------------===//
+// The vector engine
+//===----------------------------------------------------------------------===//
+
+def ShapeLoops : KernelPass<"heddle-shape-loops"> {
+  let summary = "Put loops in the form that keeps the most shapes known";
+  let description = [{
+    Counting `scf.while` loops become `scf.for`. A carried index that only ever
+    has a step added becomes its start plus a distance. Short loops around
+    shuffles are unrolled, so that the shuffles become permutes.
+  }];
+}
+
+def ScalarizeVectors : KernelPass<"heddle-scalarize-vectors"> {
+  let summary = "Split each thread's vectors into scalars";
+  let description = [{ The lanes of the machine are needed for threads. }];
+}
+
+def FlattenMemRefs : KernelPass<"heddle-flatten-memrefs"> {
+  let summary = "Split memrefs into a pointer, an offset, sizes and strides";
+  let description = [{
+    Assumes that `expand-strided-metadata` has run. Afterwards a thread holds
+    only scalars; a kernel for which that fails is refused.
+  }];
+}
+
+def SeparateBuffers : KernelPass<"heddle-separate-buffers"> {
+  let summary = "Add a version for arguments that do not overlap";
+  let description = [{
+    Only where that lets a loop keep an element in a register.
+  }];
+}
+
+def LowerAllReduce : KernelPass<"heddle-lower-all-reduce"> {
+  let summary = "Accumulate lane by lane, and reduce once for the block";
+}
+
+def ConvergeBarriers : KernelPass<"heddle-converge-barriers"> {
+  let summary = "Move barriers out of control flow that varies by thread";
+  let description = [{
+    All threads follow the branch or loop, and those that would not have skip
+    the code between its barriers. So a thread that has returned counts as
+    having arrived.
+  }];
+}
+
+def PlacePrivateMemory : KernelPass<"heddle-place-private-memory"> {
+  let summary = "Interleave the threads' private buffers in block memory";
+}
+
+def SplitAtBarriers : KernelPass<"heddle-split-at-barriers"> {
+  let summary = "Wrap the code between barriers in heddle.threads";
+  let description = [{
+    Assumes that barriers are converged. A value that crosses a barrier is
+    recomputed if that is cheap, else kept in block memory.
+  }];
+  let statistics = [
+    Statistic<"numKept", "kept", "Values kept in memory across a barrier">
+  ];
+}
+
+def MapThreads : KernelPass<"heddle-map-threads"> {
+  let summary = "Turn heddle.threads into loops over heddle.lanes";
+  let description = [{
+    Chooses the vector width. A guard such as `thread_id < k` around a whole
+    region shortens its loop.
+  }];
+}
+
+def VectorizeLanes : KernelPass<"heddle-vectorize-lanes"> {
+  let summary = "Turn heddle.lanes into vector code";
+  let statistics = [
+    Statistic<"numGathers", "gathers", "Gathers and scatters emitted">,
+    Statistic<"numSerial", "serial", "Ops that run lane by lane">
+  ];
+}
+
+def PrintShapes : KernelPass<"heddle-print-shapes"> {
+  let summary = "Note the shape of each value in heddle.lanes, for tests";
+}
+
+//===----------------------------------------------------------------------===//
+// The reference engine, and the end of both
+//===----------------------------------------------------------------------===//
+
+def LowerToFibers : DevicePass<"heddle-lower-to-fibers"> {
+  let summary = "Turn collectives into calls to the reference engine";
+  let description = [{
+    Numbers the points where threads meet in program order, and adds one to the
+    end of each loop in which threads could otherwise mix iterations.
+  }];
+}
+
+def LowerMath : ModulePass<"heddle-lower-math"> {
+  let summary = "Call SLEEF in kernels, and the C library on the host";
+  let description = [{
+    Scalars in kernels go through the vector functions too, so that both engines
+    give the same bits.
+  }];
+  let options = [
+    Option<"instructions", "isa", "std::string", "\"sse2\"",
+           "SLEEF's name for the instructions: avx512f, avx2, sse2 or advsimd">
+  ];
+}
+
+def EmitEntries : ModulePass<"heddle-emit-entries"> {
+  let summary = "Make kernels host functions that the runtime can call";
+  let description = [{
+    Defines each kernel's descriptor, and dissolves the gpu.module ops.
+  }];
+}

@@ -1,0 +1,55 @@
+// Passes that every target runs.
+
+include "mlir/Pass/PassBase.td"
+
+class HeddlePass<string name, string op> : Pass<name, op> {
+  let dependentDialects = ["::heddle::HeddleDialect"];
+}
+
+def CheckSupport : HeddlePass<"heddle-check-support", "::mlir::ModuleOp"> {
+  let summary = "Refuse the first op that Heddle cannot run";
+  let description = [{
+    Names the op and its line before any lowering has changed it. Assumes that
+    unused functions are gone.
+  }];
+}
+
+def OutlineKernels : HeddlePass<"heddle-outline-kernels", "::mlir::ModuleOp"> {
+  let summary = "Turn each gpu.launch into a gpu.launch_func";
+  let description = [{
+    Runs upstream's outlining, which copies each global that a kernel uses, and
+    marks the copies as being the host's memory. Drops unlaunched kernels.
+  }];
+}
+
+def StructureKernels
+    : HeddlePass<"heddle-structure-kernels", "::mlir::gpu::GPUModuleOp"> {
+  let summary = "Reduce device code to scf.if, scf.for and scf.while";
+  let description = [{
+    Lifts `cf` to `scf`, makes parallel loops sequential, and inlines every call
+    that is not recursive. Early returns become conditions. Assumes that
+    `affine` is lowered.
+  }];
+}
+
+def SpecializeKernels
+    : HeddlePass<"heddle-specialize-kernels", "::mlir::ModuleOp"> {
+  let summary = "Fold what the launches know into the kernels";
+  let description = [{
+    Makes one version of a kernel for each block size that it is launched with,
+    and records the size in `heddle.block_size`. Grid sizes and arguments on
+    which all of a version's launches agree become constants.
+  }];
+  let options = [
+    Option<"maxVersions", "max-versions", "unsigned", "4",
+           "Past this many block sizes, one version serves them all">
+  ];
+}
+
+def ExpandCompoundOps : HeddlePass<"heddle-expand-compound-ops", ""> {
+  let summary = "Rewrite compound ops as the simple ones that targets know";
+  let description = [{
+    Expands `index` ops, rounding divisions, vector contractions and scans,
+    `amdgpu` buffer accesses and, in device code, `memref.copy`.
+  }];
+}

@@ -1,0 +1,62 @@
+// The heddle dialect, and queries about kernels.
+
+#include "heddle/Dialect/HeddleOps.h"
+#include "heddle/Runtime/Abi.h"
+
+#include "heddle/Dialect/HeddleDialect.cpp.inc"
+#define GET_OP_CLASSES
+#include "heddle/Dialect/HeddleOps.cpp.inc"
+
+using namespace mlir;
+using namespace heddle;
+
+void HeddleDialect::initialize() {
+  addOperations<
+#define GET_OP_LIST
+#include "heddle/Dialect/HeddleOps.cpp.inc"
+      >();
+}
+
+BlockSize BlockSize::of(Operation *function) {
+  auto attr = function->getAttrOfType<DenseI32ArrayAttr>(kBlockSizeAttr);
+  if (!attr || attr.size() != 3)
+    return {};
+  return {{attr[0], attr[1], attr[2]}};
+}
+
+int64_t BlockSize::maxThreads() const {
+  return threads() ? threads() : abi::kMaxBlockThreads;
+}
+
+Operation *heddle::findOp(Operation *root,
+                          function_ref<bool(Operation *)> test) {
+  Operation *found = nullptr;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!test(op))
+      return WalkResult::advance();
+    found = op;
+    return WalkResult::interrupt();
+  });
+  return found;
+}
+
+bool heddle::hasBlockSync(Operation *op) {
+  return findOp(op, llvm::IsaPred<gpu::BarrierOp, gpu::AllReduceOp, OnceOp>);
+}
+
+bool heddle::isSubgroupOp(Operation *op) {
+  return isa<SubgroupBarrierOp, ExchangeOp, gpu::SubgroupReduceOp>(op);
+}
+
+bool heddle::isThreadId(Operation *op) {
+  return isa<gpu::ThreadIdOp, ThreadIndexOp, LaneOp>(op);
+}
+
+StringRef heddle::getKernelName(gpu::GPUFuncOp kernel) {
+  auto name = kernel->getAttrOfType<StringAttr>(kNameAttr);
+  return name ? name.getValue() : kernel.getName();
+}
+
+std::string heddle::getDescriptorName(StringRef module, StringRef kernel) {
+  return ("heddle.kernel." + module + "::" + kernel).str();
+}

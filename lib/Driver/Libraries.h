@@ -1,0 +1,40 @@
+// Finds the functions that a program declares but does not define.
+
+#ifndef HEDDLE_DRIVER_LIBRARIES_H
+#define HEDDLE_DRIVER_LIBRARIES_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace heddle {
+
+/// In order: the user's libraries, this process with Heddle's runtime, SLEEF,
+/// and MLIR's own utilities. The last two are loaded only when needed.
+class Libraries {
+public:
+  mlir::LogicalResult load(llvm::ArrayRef<std::string> paths,
+                           mlir::MLIRContext &context);
+
+  /// Null if no library has it.
+  void *find(llvm::StringRef name);
+
+  /// Makes each of the module's declarations call the form of its function that
+  /// exists: the plain one, or `_mlir_ciface_`. Fails if there is neither.
+  mlir::LogicalResult bindDeclarations(mlir::ModuleOp module);
+
+  /// Lets the libraries end their work, as mlir-runner does. For MLIR's async
+  /// runtime that means waiting for its tasks.
+  void finish();
+
+private:
+  /// The first library in which `has` finds what it wants.
+  void *search(llvm::function_ref<bool(void *library)> has);
+
+  llvm::SmallVector<void *> handles;
+  size_t numFallbacksTried = 0;
+  /// What libraries gave to `__mlir_execution_engine_init`.
+  llvm::StringMap<void *> exported;
+};
+
+} // namespace heddle
+
+#endif // HEDDLE_DRIVER_LIBRARIES_H

@@ -1,0 +1,111 @@
+// Puts each kernel on the vector engine, if that can take it.
+
+#include "heddle/Targets/CPU/Passes.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
+
+namespace heddle {
+#define GEN_PASS_DEF_SELECTENGINE
+#include "heddle/Targets/CPU/Passes.h.inc"
+} // namespace heddle
+
+using namespace mlir;
+using namespace heddle;
+
+void heddle::buildVectorPipeline(OpPassManager &pm) {
+  auto cleanUp = [&] {
+    pm.addPass(createCanonicalizerPass());
+    pm.addPass(createCSEPass());
+  };
+
+  // Scalars and pointers only.
+  cleanUp();
+  pm.addPass(createShapeLoops());
+  pm.addPass(createSeparateBuffers());
+  pm.addPass(createScalarizeVectors());
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createFlattenMemRefs());
+  cleanUp();
+  pm.addPass(arith::createIntRangeOptimizationsPass());
+  pm.addPass(arith::createArithUnsignedWhenEquivalentPass());
+
+  // From one thread to the whole block.
+  pm.addPass(createLowerAllReduce());
+  pm.addPass(createConvergeBarriers());
+  pm.addPass(createPlacePrivateMemory());
+  pm.addPass(createSplitAtBarriers());
+  cleanUp();
+  pm.addPass(createMapThreads());
+  cleanUp();
+  pm.addPass(createVectorizeLanes());
+  cleanUp();
+}
+
+/// Lanes run in lockstep and subgroups one after another, so a thread could
+/// wait for ever for another of its block.
+static LogicalResult verifyNoPolling(gpu::GPUFuncOp kernel) {
+  Operation *spin = findOp(kernel, [](Operation *op) {
+    auto call = dyn_cast<ExternCallOp>(op);
+    return call && call.getCallee() == "heddleSpin";
+  });
+  if (!spin || BlockSize::of(kernel).threads() == 1)
+    return success();
+  return spin->emitError("this loop may wait for another thread of the block");
+}
+
+namespace {
+struct SelectEnginePass : heddle::impl::SelectEngineBase<SelectEnginePass> {
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    getPipeline().getDependentDialects(registry);
+  }
+
+  static OpPassManager getPipeline() {
+    OpPassManager pm(gpu::GPUFuncOp::getOperationName());
+    buildVectorPipeline(pm);
+    return pm;
+  }
+
+  /// Returns why the vector engine refuses `kernel`, which it then leaves.
+  std::optional<Diagnostic> vectorize(gpu::GPUFuncOp kernel,
+                                      OpPassManager &pipeline) {
+    std::optional<Diagnostic> reason;
+    ScopedDiagnosticHandler handler(&getContext(), [&](Diagnostic &diagnostic) {
+      if (!reason)
+        reason = std::move(diagnostic);
+      return success();
+    });
+    Operation *copy = OpBuilder(kernel).clone(*kernel);
+    if (failed(verifyNoPolling(kernel)) ||
+        failed(runPipeline(pipeline, copy))) {
+      copy->erase();
+      return reason;
+    }
+    copy->setAttr(kVectorAttr, UnitAttr::get(&getContext()));
+    kernel.erase();
+    return std::nullopt;
+  }
+
+  void runOnOperation() override {
+    OpPassManager pipeline = getPipeline();
+    for (auto kernel : collect<gpu::GPUFuncOp>(getOperation())) {
+      std::optional<Diagnostic> reason = vectorize(kernel, pipeline);
+      if (!reason || !required)
+        continue;
+      InFlightDiagnostic error = emitError(reason->getLocation())
+                                 << "the vector engine cannot run kernel '"
+                                 << getKernelName(kernel)
+                                 << "': " << reason->str();
+      error.attachNote(kernel.getLoc())
+          << "without --engine, this kernel runs on the reference engine";
+      return signalPassFailure();
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,308 @@
+// Widens values, arithmetic and collectives.
+
+#include "Widener.h"
+#include "../Reductions.h"
+
+using namespace mlir;
+using namespace heddle;
+
+//===----------------------------------------------------------------------===//
+// Values
+//===----------------------------------------------------------------------===//
+
+Value Widener::broadcast(Value scalar) {
+  return b.createOrFold<vector::BroadcastOp>(vectorOf(scalar.getType()),
+                                             scalar);
+}
+
+Value Widener::constants(Type element, ArrayRef<int64_t> lanes) {
+  auto bits = llvm::map_to_vector(lanes, [&](int64_t lane) {
+    return APInt(64, lane).trunc(getTrackedWidth(element));
+  });
+  return b.make<arith::ConstantOp>(
+      DenseElementsAttr::get(vectorOf(element), bits));
+}
+
+Value Widener::bitsOf(Value mask) {
+  return b.make<LLVM::BitcastOp>(b.getIntegerType(width), mask);
+}
+
+Value Widener::anyLane(Value mask) {
+  return b.compare(Predicate::ne, bitsOf(mask), 0);
+}
+
+Value Widener::scalar(Value value) {
+  auto found = values.find(value);
+  return found == values.end() ? value : found->second.scalar;
+}
+
+Value Widener::vector(Value value) {
+  if (!values.contains(value))
+    return broadcast(value);
+  Widened known = values.at(value);
+  // Code is only ever appended, so an enclosing block's values dominate.
+  if (known.vector &&
+      known.vector.getParentRegion()->isAncestor(b.getBlock()->getParent()))
+    return known.vector;
+
+  const Shape &shape = shapes[value];
+  Type type = value.getType();
+  Value result;
+  if (shape.isGuessed())
+    result = emitElementwise(value.getDefiningOp(), known.mask).front();
+  else if (shape.isUniform())
+    result = broadcast(known.scalar);
+  else if (isa<LLVM::LLVMPointerType>(type))
+    result = b.advance(known.scalar, b.getI8Type(),
+                       constants(b.getI64Type(), shape.distances(width)));
+  else
+    result =
+        b.add(broadcast(known.scalar), constants(type, shape.distances(width)));
+  return values[value].vector = result;
+}
+
+Values Widener::formFor(ValueRange targets, ValueRange sources) {
+  Values formed;
+  for (auto [target, source] : llvm::zip_equal(targets, sources))
+    formed.push_back(shapes[target].isVarying() ? vector(source)
+                                                : scalar(source));
+  return formed;
+}
+
+SmallVector<Type> Widener::typesFor(ValueRange targets) {
+  return llvm::map_to_vector(targets, [&](Value target) -> Type {
+    Type type = target.getType();
+    return shapes[target].isVarying() ? vectorOf(type) : type;
+  });
+}
+
+void Widener::define(ValueRange targets, ValueRange widened) {
+  for (auto [target, value] : llvm::zip_equal(targets, widened)) {
+    Widened &entry = values[target] = {};
+    (shapes[target].isVarying() ? entry.vector : entry.scalar) = value;
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Ops
+//===----------------------------------------------------------------------===//
+
+static bool isDivision(Operation *op) {
+  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(
+      op);
+}
+
+static bool hasVectorForm(Operation *op) {
+  if (auto gep = dyn_cast<LLVM::GEPOp>(op))
+    return gep.getIndices().size() == 1;
+  return op->hasTrait<OpTrait::Vectorizable>() ||
+         isa<LLVM::SelectOp, LLVM::PtrToIntOp, LLVM::IntToPtrOp>(op);
+}
+
+/// Removes the flags that make a result poison.
+static void dropPromises(Operation *op) {
+  if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
+    op->setAttr(flagged.getIntegerOverflowAttrName(),
+                arith::IntegerOverflowFlagsAttr::get(op->getContext(), {}));
+  TypeSwitch<Operation *>(op)
+      .Case([](LLVM::GEPOp gep) { gep.setNoWrapFlags({}); })
+      .Case<arith::DivSIOp, arith::DivUIOp, arith::ShRSIOp, arith::ShRUIOp>(
+          [](auto exact) { exact.setIsExact(false); });
+}
+
+void Widener::run() {
+  define(root.getBody()->getArguments(), b.index(0));
+  emit(*root.getBody(), {});
+}
+
+void Widener::emit(Block &block, Value mask) {
+  for (Operation &op : block.without_terminator())
+    emit(&op, mask);
+}
+
+void Widener::emit(Operation *op, Value mask) {
+  b.setLoc(op->getLoc());
+  auto isUniform = [&](Value value) { return shapes[value].isSurelyUniform(); };
+  bool isRepeated = isRepeatable(op);
+  if (isRepeated &&
+      (op->getNumResults() > 0 ? !shapes[op->getResult(0)].isVarying()
+                               : llvm::all_of(op->getOperands(), isUniform)))
+    return emitScalar(op, mask);
+
+  auto onlyIfRepeated = [&](function_ref<Values()> widen) {
+    return isRepeated ? widen() : emitLaneByLane(op, mask);
+  };
+  Values results =
+      TypeSwitch<Operation *, Values>(op)
+          .Case([&](scf::IfOp branch) { return emitIf(branch, mask); })
+          .Case([&](scf::ForOp loop) { return emitFor(loop, mask); })
+          .Case([&](scf::WhileOp loop) { return emitWhile(loop, mask); })
+          .Case([&](SubgroupBarrierOp) { return Values(); })
+          .Case([&](ExchangeOp exchange) {
+            return Values{emitExchange(exchange)};
+          })
+          .Case([&](gpu::SubgroupReduceOp reduce) {
+            return Values{emitReduce(reduce, mask)};
+          })
+          .Case([&](LLVM::LoadOp load) {
+            return onlyIfRepeated([&] { return Values{emitLoad(load, mask)}; });
+          })
+          .Case([&](LLVM::StoreOp store) {
+            return onlyIfRepeated([&] {
+              emitStore(store, mask);
+              return Values();
+            });
+          })
+          .Default([&](Operation *) {
+            return hasVectorForm(op) ? emitElementwise(op, mask)
+                                     : emitLaneByLane(op, mask);
+          });
+  define(op->getResults(), results);
+}
+
+void Widener::emitScalar(Operation *op, Value mask) {
+  Value isRight;
+  IRMapping mapping;
+  for (Value operand : op->getOperands()) {
+    mapping.map(operand, scalar(operand));
+    isRight = b.both(isRight, holds(operand));
+  }
+  bool introducesGuess =
+      op->getNumResults() == 1 &&
+      shapes[op->getResult(0)].getGuess() == Shape::Guess::Introduced;
+  if (introducesGuess)
+    isRight = b.both(isRight, testGuess(op));
+
+  // Lane 0 may be idle, and then the program promises nothing of its values.
+  Value divisor;
+  if (introducesGuess && isDivision(op))
+    divisor = b.select(isRight, scalar(op->getOperand(1)),
+                       b.integer(op->getOperand(1).getType(), 1));
+  Operation *copy = b.clone(*op, mapping);
+  if (divisor)
+    copy->setOperand(1, divisor);
+  dropPromises(copy);
+  for (auto [result, value] : llvm::zip(op->getResults(), copy->getResults()))
+    values[result] = {value, isRight, {}, mask};
+}
+
+Values Widener::emitElementwise(Operation *op, Value mask) {
+  Values operands;
+  for (OpOperand &operand : op->getOpOperands()) {
+    // These take a scalar as it is, which LLVM makes more of than a broadcast.
+    bool mayBeScalar = operand.getOperandNumber() == 0 &&
+                       (isa<arith::SelectOp>(op) ||
+                        (isa<LLVM::GEPOp>(op) && op->getNumOperands() == 2));
+    operands.push_back(mayBeScalar && shapes[operand.get()].isSurelyUniform()
+                           ? scalar(operand.get())
+                           : vector(operand.get()));
+  }
+  if (mask && isDivision(op) && !isSpeculatable(op))
+    operands[1] =
+        b.select(mask, operands[1], b.integer(operands[1].getType(), 1));
+  Operation *wide = b.clone(*op);
+  wide->setOperands(operands);
+  for (Value result : wide->getResults())
+    result.setType(vectorOf(result.getType()));
+  return wide->getResults();
+}
+
+Values Widener::emitLaneByLane(Operation *op, Value mask) {
+  ++numSerial;
+  // Addresses are cheaper to compute lane by lane than to pass through memory.
+  llvm::SetVector<Value> inputs(op->operand_begin(), op->operand_end());
+  getUsedValuesDefinedAbove(op->getRegions(), inputs);
+  llvm::MapVector<Value, Value> spilled;
+  llvm::SetVector<Operation *> recomputed;
+  IRMapping mapping;
+  std::function<void(Value)> prepare = [&](Value value) {
+    Operation *maker = value.getDefiningOp();
+    if (shapes[value].isSurelyUniform()) {
+      mapping.map(value, scalar(value));
+    } else if (isa_and_present<LLVM::GEPOp, arith::IndexCastOp,
+                               arith::IndexCastUIOp, arith::ExtSIOp,
+                               arith::ExtUIOp>(maker)) {
+      llvm::for_each(maker->getOperands(), prepare);
+      recomputed.insert(maker);
+    } else if (!spilled.contains(value)) {
+      spilled[value] = b.spill(vector(value));
+    }
+  };
+  llvm::for_each(inputs, prepare);
+  Values outputs = llvm::map_to_vector(op->getResultTypes(), [&](Type type) {
+    return b.stackSlot(vectorOf(type));
+  });
+
+  auto runLane = [&](Value lane) {
+    for (auto [value, slot] : spilled)
+      mapping.map(value, b.load(value.getType(),
+                                b.advance(slot, value.getType(), lane)));
+    for (Operation *maker : recomputed)
+      b.clone(*maker, mapping);
+    for (auto [result, slot] :
+         llvm::zip(b.clone(*op, mapping)->getResults(), outputs))
+      b.store(result, b.advance(slot, result.getType(), lane));
+  };
+  if (!mask) {
+    b.forEach(b.index(0), b.index(width), 1, runLane);
+  } else {
+    Value active = b.castInteger(bitsOf(mask), b.getI64Type(), false);
+    b.whileLoop(
+        active, active.getType(),
+        [&](ValueRange left) -> Values {
+          runLane(b.make<math::CountTrailingZerosOp>(left[0]));
+          Value rest = b.make<arith::AndIOp>(left[0], b.add(left[0], -1));
+          return {b.compare(Predicate::ne, rest, 0), rest};
+        },
+        [](ValueRange rest) { return rest; });
+  }
+  Values results;
+  for (auto [type, slot] : llvm::zip(op->getResultTypes(), outputs))
+    results.push_back(b.load(vectorOf(type), slot));
+  return results;
+}
+
+//===----------------------------------------------------------------------===//
+// Collectives
+//===----------------------------------------------------------------------===//
+
+// The vector is narrower than a subgroup only if the block is, and a lane past
+// the block has no value to give; hence the remainders.
+
+Value Widener::emitExchange(ExchangeOp op) {
+  if (shapes[op.getValue()].isSurelyUniform())
+    return scalar(op.getValue());
+  const Shape &source = shapes[op.getLane()];
+  Value all = vector(op.getValue());
+  if (source.isSurelyUniform())
+    return b.make<vector::ExtractOp>(
+        all, OpFoldResult(b.castInteger(b.urem(scalar(op.getLane()), width),
+                                        b.getIndexType())));
+  if (source.isConstant() && !source.isGuessed())
+    return b.shuffle(all, llvm::map_to_vector(llvm::seq(width), [&](int64_t l) {
+                       return source.offset(l) & (width - 1);
+                     }));
+  // An idle lane's source may be poison, and must still be an address.
+  Value lanes = b.urem(b.make<LLVM::FreezeOp>(vector(op.getLane())), width);
+  Type type = op.getType();
+  return b.fromStorage(
+      gather(getStorageType(type), b.advance(b.spill(all), type, lanes), {}),
+      vectorOf(type));
+}
+
+Value Widener::emitReduce(gpu::SubgroupReduceOp op, Value mask) {
+  Value all = vector(op.getValue());
+  if (mask)
+    all = b.select(mask, all, getIdentity(b, op.getOp(), all.getType()));
+  if (!shapes[op].isVarying())
+    return reduceLanes(b, op, all);
+  int64_t stride = op.getClusterStride();
+  int64_t span = std::min(width, op.getClusterSize().value_or(1) * stride);
+  for (int64_t distance = span / 2; distance >= stride; distance /= 2)
+    all = combine(
+        b, op, all,
+        b.shuffle(all, llvm::map_to_vector(llvm::seq(width), [&](int64_t lane) {
+                    return lane ^ distance;
+                  })));
+  return all;
+}

@@ -1,0 +1,57 @@
+// Moves all device code into gpu.module ops.
+
+#include "heddle/Support/CodeBuilder.h"
+#include "heddle/Transforms/Passes.h"
+
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
+
+namespace heddle {
+#define GEN_PASS_DEF_OUTLINEKERNELS
+#include "heddle/Transforms/Passes.h.inc"
+} // namespace heddle
+
+using namespace mlir;
+using namespace heddle;
+
+/// Leaves the launched kernels as the only public symbols of device code.
+static void hideUnlaunched(ModuleOp module) {
+  SymbolTableCollection symbols;
+  DenseSet<Operation *> launched;
+  module.walk([&](gpu::LaunchFuncOp launch) {
+    launched.insert(symbols.lookupSymbolIn(module, launch.getKernel()));
+  });
+  for (auto device : module.getOps<gpu::GPUModuleOp>())
+    for (auto symbol : device.getOps<SymbolOpInterface>())
+      if (!launched.contains(symbol))
+        symbol.setPrivate();
+}
+
+namespace {
+struct OutlineKernelsPass
+    : heddle::impl::OutlineKernelsBase<OutlineKernelsPass> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    createGpuKernelOutliningPass()->getDependentDialects(registry);
+  }
+
+  LogicalResult run(std::unique_ptr<Pass> pass) {
+    OpPassManager pm(ModuleOp::getOperationName());
+    pm.addPass(std::move(pass));
+    return runPipeline(pm, getOperation());
+  }
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    UnitAttr unit = UnitAttr::get(&getContext());
+    for (Operation &op : *module.getBody())
+      if (isa<memref::GlobalOp, LLVM::GlobalOp>(op))
+        op.setAttr(kHostGlobalAttr, unit);
+    if (failed(run(createGpuKernelOutliningPass())))
+      return signalPassFailure();
+    hideUnlaunched(module);
+    if (failed(run(createSymbolDCEPass())))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,142 @@
+// The heddle command.
+
+#include "heddle/Driver/Driver.h"
+#include "heddle/Runtime/Abi.h"
+
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/CodeGen.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Signals.h"
+#include "llvm/Support/thread.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <csignal>
+
+using namespace llvm;
+using heddle::Engine;
+
+namespace {
+enum Status : uint8_t { Success, Failure, WrongUsage };
+enum class Target : uint8_t { Auto, Cpu, Cuda, Hip, Vulkan };
+
+struct CommandLine {
+  cl::OptionCategory category{"Options"};
+  cl::SubCommand run{"run", "Run a program"};
+  cl::SubCommand upgrade{"upgrade", "Print a program in today's spelling"};
+  cl::SubCommand devices{"devices", "List what programs can run on"};
+
+  cl::opt<std::string> file{cl::Positional,   cl::Required,
+                            cl::desc("FILE"), cl::sub(run),
+                            cl::sub(upgrade), cl::cat(category)};
+  cl::opt<Target> target{
+      "target", cl::desc("Where kernels run"), cl::sub(run), cl::cat(category),
+      cl::values(clEnumValN(Target::Auto, "auto", "The best that is there"),
+                 clEnumValN(Target::Cpu, "cpu", "This machine's cores"),
+                 clEnumValN(Target::Cuda, "cuda", "Not yet available"),
+                 clEnumValN(Target::Hip, "hip", "Not yet available"),
+                 clEnumValN(Target::Vulkan, "vulkan", "Not yet available"))};
+  cl::opt<Engine> engine{
+      "engine", cl::desc("Use this CPU engine for every kernel"), cl::sub(run),
+      cl::cat(category),
+      cl::values(
+          clEnumValN(Engine::Vector, "vector", "Threads as SIMD lanes"),
+          clEnumValN(Engine::Reference, "reference", "Threads as fibers"))};
+  cl::opt<std::string> entry{"e",
+                             cl::desc("The function to run (default: main)"),
+                             cl::value_desc("name"),
+                             cl::init("main"),
+                             cl::sub(run),
+                             cl::cat(category)};
+  cl::opt<std::string> entryResult{
+      "entry-point-result", cl::desc("The type that it must return, or void"),
+      cl::value_desc("type"), cl::sub(run), cl::cat(category)};
+  cl::list<std::string> sharedLibraries{
+      "shared-libs",
+      cl::desc("Libraries that define external functions"),
+      cl::value_desc("a,b"),
+      cl::CommaSeparated,
+      cl::sub(run),
+      cl::cat(category)};
+  cl::opt<llvm::CodeGenOptLevel> optLevel{
+      cl::desc("Optimisation level"), cl::init(CodeGenOptLevel::Aggressive),
+      cl::sub(run), cl::cat(category),
+      cl::values(
+          clEnumValN(CodeGenOptLevel::None, "O0", "None"),
+          clEnumValN(CodeGenOptLevel::Less, "O1", "Some"),
+          clEnumValN(CodeGenOptLevel::Default, "O2", "Most"),
+          clEnumValN(CodeGenOptLevel::Aggressive, "O3", "All (default)"))};
+};
+} // namespace
+
+static constexpr StringLiteral kNoGpuTargets =
+    "this version of Heddle has only the cpu target";
+
+static Status report(Status status, const Twine &message) {
+  errs() << "heddle: error: " << message << "\n";
+  return status;
+}
+
+static Status listDevices() {
+  outs() << "cpu     " << sys::getHostCPUName() << ", "
+         << heddle::getHostInstructions() << ", " << heddleWorkerCount()
+         << " workers, subgroups of " << heddle::abi::kSubgroupSize << "\n";
+  for (StringRef name : {"cuda    ", "hip     ", "vulkan  "})
+    outs() << name << "unavailable: " << kNoGpuTargets << "\n";
+  return Success;
+}
+
+static Status dispatch(const CommandLine &line) {
+  if (line.devices)
+    return listDevices();
+  if (line.upgrade)
+    return succeeded(heddle::upgradeProgram(line.file)) ? Success : Failure;
+  if (!line.run)
+    return report(WrongUsage, "expected a command: run, upgrade or devices");
+  if (line.target != Target::Auto && line.target != Target::Cpu)
+    return report(Failure, kNoGpuTargets);
+  heddle::RunOptions options{
+      .entry = line.entry,
+      .entryResult = line.entryResult,
+      .sharedLibraries = {line.sharedLibraries.begin(),
+                          line.sharedLibraries.end()},
+      .engine = line.engine,
+      .optLevel = static_cast<unsigned>(line.optLevel.getValue())};
+  return succeeded(heddle::runProgram(line.file, options)) ? Success : Failure;
+}
+
+/// Faults of the program itself are the runtime's to report.
+static void reportOwnCrashes() {
+  sys::AddSignalHandler(
+      [](void *) {
+        report(Failure, "internal error: this is a bug in Heddle or in MLIR");
+        sys::PrintStackTrace(errs());
+        std::_Exit(Failure);
+      },
+      nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+int main(int argc, char **argv) {
+  CommandLine line;
+  for (cl::SubCommand *command : cl::getRegisteredSubcommands())
+    cl::HideUnrelatedOptions(line.category, *command);
+  cl::SetVersionPrinter([](raw_ostream &out) {
+    out << "heddle " HEDDLE_VERSION " (MLIR " LLVM_VERSION_STRING ")\n";
+  });
+  if (!cl::ParseCommandLineOptions(
+          argc, argv, "Runs MLIR GPU programs on any machine\n", &errs()))
+    return WrongUsage;
+  reportOwnCrashes();
+
+  // Compilers recurse over nested regions and long chains of values.
+  constexpr unsigned kStackBytes = 256U << 20;
+  Status status = Failure;
+  thread(std::optional(kStackBytes), [&] { status = dispatch(line); }).join();
+
+  outs().flush();
+  if (std::error_code error = outs().error()) {
+    outs().clear_error();
+    return report(Failure, "cannot write the output: " + error.message());
+  }
+  return status;
+}
