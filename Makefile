@@ -1,0 +1,36 @@
+# Installs what is missing, then builds with CMake. For Debian and Ubuntu; with
+# MLIR 22 from elsewhere, use CMake directly (see README.md).
+
+BUILD ?= build
+FILE ?= examples/reduce.mlir
+
+# What ccache needs in order to cache files that use a precompiled header.
+export CCACHE_SLOPPINESS = pch_defines,time_macros,include_file_mtime,include_file_ctime
+
+.PHONY: build run test lint format bench fuzz clean
+
+build:
+	@scripts/install-packages.sh build
+	@test -f $(BUILD)/build.ninja || cmake -G Ninja -B $(BUILD) \
+	  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
+	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+	  -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld-22 \
+	  -DCMAKE_SHARED_LINKER_FLAGS=-fuse-ld=lld-22
+	cmake --build $(BUILD) --parallel $$(nproc)
+
+run: build
+	$(BUILD)/bin/heddle run $(FILE)
+
+test: build
+	cmake --build $(BUILD) --target check
+
+lint: build
+	@scripts/install-packages.sh lint
+	scripts/lint.sh $(BUILD)
+
+format:
+	@scripts/install-packages.sh lint
+	git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 -i
+
+clean:
+	rm -rf $(BUILD)
