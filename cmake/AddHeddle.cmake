@@ -12,13 +12,25 @@ target_compile_options(HeddleMLIR INTERFACE
   -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
   # Without a time stamp, ccache can reuse the precompiled header.
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+
+# Two ways to link MLIR. Loading the shared libraries takes longer than a whole
+# cached run, so the heddle command takes the archives. Debian's CMake targets
+# for those depend on the shared LLVM, hence the files themselves.
+file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+list(FILTER archives EXCLUDE REGEX "Test[^/]*$|CAPI|BOLT")
+find_package(ZLIB REQUIRED)
+find_library(HEDDLE_ZSTD_LIBRARY zstd REQUIRED)
+add_library(HeddleStaticMLIR INTERFACE)
+target_link_libraries(HeddleStaticMLIR INTERFACE
+  "$<LINK_GROUP:RESCAN,${archives}>" ZLIB::ZLIB ${HEDDLE_ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+# At a fixed address, there is nothing to relocate at start-up.
+target_link_options(HeddleStaticMLIR INTERFACE -no-pie LINKER:--gc-sections,--as-needed)
+
+add_library(HeddleSharedMLIR INTERFACE)
 if(TARGET MLIR AND LLVM_LINK_LLVM_DYLIB)
-  target_link_libraries(HeddleMLIR INTERFACE MLIR LLVM)
+  target_link_libraries(HeddleSharedMLIR INTERFACE MLIR LLVM)
 else()
-  llvm_map_components_to_libnames(llvm_libraries orcjit passes native)
-  target_link_libraries(HeddleMLIR INTERFACE
-    MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses
-    MLIROptLib MLIRToLLVMIRTranslationRegistration ${llvm_libraries})
+  target_link_libraries(HeddleSharedMLIR INTERFACE HeddleStaticMLIR)
 endif()
 
 # Parsing MLIR's dialect headers is most of the time that a file takes to build.

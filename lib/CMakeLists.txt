@@ -58,12 +58,18 @@ add_heddle_library(HeddleHost
   PRECOMPILED LINK HeddleSupport)
 
 add_heddle_library(HeddleDriver
+  Driver/Cache.cpp
+  Driver/CodeGen.cpp
+  Driver/Compiler.cpp
   Driver/Diagnostics.cpp
   Driver/Driver.cpp
   Driver/EntryPoint.cpp
   Driver/Jit.cpp
   Driver/Libraries.cpp
+  Driver/Machine.cpp
+  Driver/Partition.cpp
   Driver/Pipeline.cpp
+  Driver/Profile.cpp
   PRECOMPILED LINK HeddleCPU HeddleHost HeddleInput HeddleTransforms heddle_runtime)
 set_source_files_properties(Driver/Libraries.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEDDLE_SLEEF_LIBRARY=\"${HEDDLE_SLEEF_LIBRARY}\";HEDDLE_MLIR_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\"")

@@ -6,6 +6,7 @@
 #include "Ordering.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cinttypes>
 #include <cstring>
 #include <mutex>
@@ -163,6 +164,25 @@ static Token submit(OpKind kind, const abi::Order &order, Work work = {}) {
   return 0;
 }
 
+static void (*launchListener)(const abi::Kernel *, int64_t, int64_t);
+
+void heddleListenToLaunches(decltype(launchListener) listener) {
+  launchListener = listener;
+}
+
+static void launch(abi::Kernel &kernel, const abi::LaunchShape &shape,
+                   const void *arguments) {
+  auto now = [] {
+    return std::chrono::nanoseconds(
+               std::chrono::steady_clock::now().time_since_epoch())
+        .count();
+  };
+  int64_t start = launchListener ? now() : 0;
+  cpuDevice().launch(kernel, shape, arguments);
+  if (launchListener)
+    launchListener(&kernel, start, now());
+}
+
 Token heddleLaunch(const char *where, const abi::Order *order,
                    abi::Kernel *kernel, const abi::LaunchShape *shape,
                    const void *arguments, int64_t argumentBytes) {
@@ -174,11 +194,11 @@ Token heddleLaunch(const char *where, const abi::Order *order,
     return enqueue(
         kind, *order,
         [kernel, shape = *shape, saved = SavedBytes(arguments, argumentBytes)] {
-          cpuDevice().launch(*kernel, shape, saved.get());
+          launch(*kernel, shape, saved.get());
         });
   // Not through `submit`, which would allocate.
   waitForTurn(kind, *order);
-  cpuDevice().launch(*kernel, *shape, arguments);
+  launch(*kernel, *shape, arguments);
   return 0;
 }
 

@@ -3,6 +3,8 @@
 #include "heddle/Dialect/HeddleOps.h"
 #include "heddle/Runtime/Abi.h"
 
+#include "mlir/IR/Remarks.h"
+
 #include "heddle/Dialect/HeddleDialect.cpp.inc"
 #define GET_OP_CLASSES
 #include "heddle/Dialect/HeddleOps.cpp.inc"
@@ -52,9 +54,14 @@ bool heddle::isThreadId(Operation *op) {
   return isa<gpu::ThreadIdOp, ThreadIndexOp, LaneOp>(op);
 }
 
-StringRef heddle::getKernelName(gpu::GPUFuncOp kernel) {
+StringRef heddle::getKernelName(Operation *kernel) {
   auto name = kernel->getAttrOfType<StringAttr>(kNameAttr);
-  return name ? name.getValue() : kernel.getName();
+  return name ? name : SymbolTable::getSymbolName(kernel);
+}
+
+void heddle::remarkSlow(Location loc, const Twine &message) {
+  remark::missed(loc, remark::RemarkOpts::name("slow").category("heddle"))
+      << StringRef(message.str());
 }
 
 std::string heddle::getDescriptorName(StringRef module, StringRef kernel) {

@@ -9,28 +9,28 @@ using namespace heddle;
 /// Generated programs can have lines of megabytes.
 static constexpr size_t kMaxShownColumns = 240;
 
-DiagnosticPrinter::DiagnosticPrinter(MLIRContext &context,
-                                     llvm::SourceMgr &sources)
-    : ScopedDiagnosticHandler(&context), sources(sources) {
+void heddle::printDiagnostics(MLIRContext &context, llvm::SourceMgr &sources) {
   context.printOpOnDiagnostic(false);
-  setHandler([this](Diagnostic &diagnostic) {
-    if (diagnostic.getSeverity() != DiagnosticSeverity::Error ||
-        std::exchange(hasFailed, true))
-      return;
-    print(diagnostic, "error");
-    for (const Diagnostic &note : diagnostic.getNotes())
-      print(note, "note");
-  });
+  context.getDiagEngine().registerHandler(
+      [&sources, hasFailed = std::make_shared<bool>()](Diagnostic &error) {
+        if (error.getSeverity() != DiagnosticSeverity::Error ||
+            std::exchange(*hasFailed, true))
+          return;
+        printMessage(sources, formatLocation(error.getLocation()), "error",
+                     error.str());
+        for (const Diagnostic &note : error.getNotes())
+          printMessage(sources, formatLocation(note.getLocation()), "note",
+                       note.str());
+      });
 }
 
-void DiagnosticPrinter::print(const Diagnostic &diagnostic,
-                              StringRef severity) {
-  std::string where = formatLocation(diagnostic.getLocation());
-  llvm::errs() << where << ": " << severity << ": " << diagnostic << "\n";
-  showSource(where);
+void heddle::printMessage(llvm::SourceMgr &sources, StringRef where,
+                          StringRef severity, const Twine &message) {
+  llvm::errs() << where << ": " << severity << ": " << message << "\n";
+  showSource(sources, where);
 }
 
-void DiagnosticPrinter::showSource(StringRef where) const {
+void heddle::showSource(llvm::SourceMgr &sources, StringRef where) {
   auto [rest, columnText] = where.rsplit(':');
   auto [file, lineText] = rest.rsplit(':');
   unsigned line = 0;

@@ -8,20 +8,16 @@
 
 namespace heddle {
 
-/// Prints the first error, with its notes; what follows is its consequence.
-class DiagnosticPrinter : mlir::ScopedDiagnosticHandler {
-public:
-  DiagnosticPrinter(mlir::MLIRContext &context, llvm::SourceMgr &sources);
+/// Prints the source line of a "FILE:LINE:COL", if it is in the program.
+void showSource(llvm::SourceMgr &sources, llvm::StringRef where);
 
-  /// Prints the source line of a "FILE:LINE:COL", if it is in the program.
-  void showSource(llvm::StringRef where) const;
+/// Prints "WHERE: SEVERITY: MESSAGE" and the source line.
+void printMessage(llvm::SourceMgr &sources, llvm::StringRef where,
+                  llvm::StringRef severity, const llvm::Twine &message);
 
-private:
-  void print(const mlir::Diagnostic &diagnostic, llvm::StringRef severity);
-
-  llvm::SourceMgr &sources;
-  bool hasFailed = false;
-};
+/// Makes `context` print its first error, with the notes. What follows the
+/// first is its consequence.
+void printDiagnostics(mlir::MLIRContext &context, llvm::SourceMgr &sources);
 
 } // namespace heddle
 

@@ -1,110 +1,122 @@
-// Reads, compiles and runs a program.
+// The commands: each reads, compiles or runs a program.
 
 #include "heddle/Driver/Driver.h"
+#include "Cache.h"
+#include "Compiler.h"
 #include "Diagnostics.h"
 #include "EntryPoint.h"
 #include "Jit.h"
 #include "Libraries.h"
-#include "heddle/Input/Reader.h"
+#include "Profile.h"
 #include "heddle/Runtime/Abi.h"
-#include "heddle/Support/CodeBuilder.h"
-
-#include "mlir/Target/LLVMIR/Export.h"
-#include "mlir/Transforms/Passes.h"
-#include "llvm/IR/Module.h"
 
 using namespace mlir;
 using namespace heddle;
 
-namespace {
-/// What a command needs in order to read a program and to speak of it.
-struct Session {
-  Session() {
-    DialectRegistry registry;
-    registerDialects(registry);
-    context.appendDialectRegistry(registry);
+LogicalResult heddle::reportError(const Twine &message) {
+  llvm::errs() << "heddle: error: " << message << "\n";
+  return failure();
+}
+
+static LogicalResult check(llvm::Error error) {
+  return error ? reportError(llvm::toString(std::move(error))) : success();
+}
+
+static std::optional<CompiledProgram>
+loadOrCompile(llvm::SourceMgr &sources, const RunOptions &options,
+              const Machine &machine, Libraries &libraries, Profile *profile) {
+  const llvm::MemoryBuffer &input =
+      *sources.getMemoryBuffer(sources.getMainFileID());
+  // The file's name is in the messages that the code can print.
+  CacheEntry cached({input.getBuffer(), input.getBufferIdentifier(),
+                     options.entry, options.entryResult,
+                     std::to_string(llvm::to_underlying(options.engine)),
+                     std::to_string(llvm::to_underlying(options.optLevel)),
+                     machine.cpu, machine.features, libraries.getIdentity()});
+  // A profile tells of the compilation too.
+  if (auto contents = profile ? std::nullopt : cached.load()) {
+    std::string entry = contents->back();
+    contents->pop_back();
+    return CompiledProgram{entry, std::move(*contents)};
   }
 
-  MLIRContext context{MLIRContext::Threading::DISABLED};
-  llvm::SourceMgr sources;
-  DiagnosticPrinter diagnostics{context, sources};
-};
-} // namespace
-
-/// Only what the entry reaches must be supported, or defined anywhere.
-static LogicalResult dropUnreached(ModuleOp module) {
-  PassManager pm(module.getContext());
-  pm.addPass(createSymbolDCEPass());
-  return pm.run(module);
+  std::optional<CompiledProgram> compiled =
+      Compiler(sources).compile(options, machine, libraries, profile);
+  if (compiled) {
+    std::vector<std::string> contents = compiled->objects;
+    contents.push_back(compiled->entry);
+    cached.store(contents);
+  }
+  return compiled;
 }
 
-static LogicalResult lower(ModuleOp module, Engine engine) {
-  PassManager pm(module.getContext());
-  buildCpuPipeline(pm, engine);
-  return pm.run(module);
-}
-
-static FailureOr<void *> compile(ModuleOp module, const RunOptions &options,
-                                 Libraries &libraries) {
-  if (failed(dropUnreached(module)) ||
-      failed(libraries.bindDeclarations(module)) ||
-      failed(lower(module, options.engine)))
-    return failure();
-  llvm::LLVMContext llvmContext;
-  std::unique_ptr<llvm::Module> translated =
-      translateModuleToLLVMIR(module, llvmContext);
-  if (!translated)
-    return failure();
-  llvm::Expected<void *> start =
-      compileInProcess(*translated, kStartSymbol, options.optLevel,
-                       [&](StringRef name) { return libraries.find(name); });
-  if (!start)
-    return emitError(UnknownLoc::get(module.getContext()))
-           << llvm::toString(start.takeError());
-  return *start;
-}
-
-static void execute(void *start, Location entry, Libraries &libraries,
-                    const DiagnosticPrinter &diagnostics) {
-  static const DiagnosticPrinter *printer;
-  printer = &diagnostics;
+static void execute(void *start, const std::string &entry, Libraries &libraries,
+                    llvm::SourceMgr &sources) {
+  static llvm::SourceMgr *running;
+  running = &sources;
   auto body = [&] {
     reinterpret_cast<void (*)(void *)>(start)(nullptr);
     libraries.finish();
   };
   heddleRunMain([](void *run) { (*static_cast<decltype(body) *>(run))(); },
-                &body, formatLocation(entry).c_str(),
-                [](const char *where) { printer->showSource(where); });
+                &body, entry.c_str(),
+                [](const char *where) { showSource(*running, where); });
 }
 
 LogicalResult heddle::runProgram(StringRef path, const RunOptions &options) {
-  Session session;
-  std::optional<Program> program =
-      readProgram(path, session.sources, session.context);
-  if (!program)
-    return failure();
-  FailureOr<Location> entry = addStartFunction(
-      *program->module, path, options.entry, options.entryResult);
+  Profile profile(/*keepsTrace=*/!options.tracePath.empty());
+  llvm::SourceMgr sources;
   Libraries libraries;
-  if (failed(entry) ||
-      failed(libraries.load(options.sharedLibraries, session.context)))
+  Machine machine;
+  if (failed(check(loadProgram(path, sources))) ||
+      failed(check(libraries.load(options.sharedLibraries))) ||
+      failed(check(Machine::detect().moveInto(machine))))
     return failure();
-  FailureOr<void *> start = compile(*program->module, options, libraries);
-  if (failed(start))
+  std::optional<CompiledProgram> program =
+      loadOrCompile(sources, options, machine, libraries,
+                    options.profile ? &profile : nullptr);
+  void *start = nullptr;
+  if (!program ||
+      failed(check(
+          linkInProcess(program->objects, kStartSymbol, [&](StringRef name) {
+            return libraries.find(name);
+          }).moveInto(start))))
     return failure();
-  execute(*start, *entry, libraries, session.diagnostics);
-  return success();
+
+  if (options.profile)
+    profile.watchLaunches();
+  execute(start, program->entry, libraries, sources);
+  if (options.profile)
+    profile.print(sources);
+  return options.tracePath.empty()
+             ? success()
+             : check(profile.writeTrace(options.tracePath));
 }
 
 LogicalResult heddle::upgradeProgram(StringRef path) {
-  Session session;
-  std::optional<Program> program =
-      readProgram(path, session.sources, session.context);
+  llvm::SourceMgr sources;
+  if (failed(check(loadProgram(path, sources))))
+    return failure();
+  Compiler compiler(sources);
+  std::optional<Program> program = compiler.parse();
   if (!program)
     return failure();
   if (program->text.empty())
     program->module->print(llvm::outs());
   else
     llvm::outs() << program->text;
+  return success();
+}
+
+LogicalResult heddle::listDevices() {
+  Machine machine;
+  if (failed(check(Machine::detect().moveInto(machine))))
+    return failure();
+  int64_t workers = heddleWorkerCount();
+  llvm::outs() << "cpu     " << machine.cpu << ", " << machine.instructions
+               << ", " << workers << (workers == 1 ? " worker" : " workers")
+               << ", subgroups of " << abi::kSubgroupSize << "\n";
+  for (StringRef name : {"cuda    ", "hip     ", "vulkan  "})
+    llvm::outs() << name << "unavailable: " << kNoGpuTargets << "\n";
   return success();
 }

@@ -1,14 +1,11 @@
-// Compiles LLVM IR into this process.
+// Links object files into this process.
 
 #include "Jit.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
-#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
-#include "llvm/ExecutionEngine/Orc/LLJIT.h"
-#include "llvm/IR/Module.h"
-#include "llvm/Passes/PassBuilder.h"
+#include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
+#include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
 #include "llvm/Support/BuryPointer.h"
-#include "llvm/Support/TargetSelect.h"
 
 using namespace llvm;
 using namespace llvm::orc;
@@ -36,82 +33,33 @@ private:
 };
 } // namespace
 
-static void prepare(Module &module, TargetMachine &machine, StringRef start) {
-  module.setTargetTriple(machine.getTargetTriple());
-  module.setDataLayout(machine.createDataLayout());
-  for (GlobalValue &value : module.global_values())
-    if (!value.isDeclaration() && value.getName() != start &&
-        !value.hasAppendingLinkage())
-      value.setLinkage(GlobalValue::InternalLinkage);
-  // A large frame must not step over a stack's guard page.
-  for (Function &function : module)
-    if (!function.isDeclaration())
-      function.addFnAttr("probe-stack", "inline-asm");
-}
-
-static void optimize(Module &module, TargetMachine &machine, unsigned level) {
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager calls;
-  ModuleAnalysisManager modules;
-  PipelineTuningOptions tuning;
-  tuning.SLPVectorization = level > 1;
-  PassBuilder builder(&machine, tuning);
-  builder.registerLoopAnalyses(loops);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerCGSCCAnalyses(calls);
-  builder.registerModuleAnalyses(modules);
-  builder.crossRegisterProxies(loops, functions, calls, modules);
-  const std::array levels = {OptimizationLevel::O0, OptimizationLevel::O1,
-                             OptimizationLevel::O2, OptimizationLevel::O3};
-  builder.buildPerModuleDefaultPipeline(levels[level]).run(module, modules);
-}
-
 Expected<void *>
-heddle::compileInProcess(Module &module, StringRef start, unsigned optLevel,
-                         std::function<void *(StringRef)> findSymbol) {
-  InitializeNativeTarget();
-  InitializeNativeTargetAsmPrinter();
-  InitializeNativeTargetAsmParser();
-  Expected<JITTargetMachineBuilder> host =
-      JITTargetMachineBuilder::detectHost();
-  if (!host)
-    return host.takeError();
-  host->setCodeGenOptLevel(static_cast<CodeGenOptLevel>(optLevel));
-  host->setRelocationModel(Reloc::PIC_);
-  host->setCodeModel(CodeModel::Small);
-  // Code that LLVM proves faulty then stops, and does not run on into the next.
-  host->getOptions().TrapUnreachable = true;
-  Expected<std::unique_ptr<TargetMachine>> machine =
-      host->createTargetMachine();
-  if (!machine)
-    return machine.takeError();
+heddle::linkInProcess(ArrayRef<std::string> objects, StringRef start,
+                      std::function<void *(StringRef)> findSymbol) {
+  auto process = SelfExecutorProcessControl::Create(
+      nullptr, std::make_unique<InPlaceTaskDispatcher>());
+  if (!process)
+    return process.takeError();
+  auto *session = new ExecutionSession(std::move(*process));
+  auto *linker = new ObjectLinkingLayer(*session);
+  BuryPointer(linker);
 
-  prepare(module, **machine, start);
-  optimize(module, **machine, optLevel);
-  auto object = SimpleCompiler(**machine)(module);
-  if (!object)
-    return object.takeError();
-
-  Expected<std::unique_ptr<LLJIT>> jit =
-      LLJITBuilder()
-          .setJITTargetMachineBuilder(*host)
-          .setLinkProcessSymbolsByDefault(false)
-          .setPlatformSetUp(setUpInactivePlatform)
-          .create();
-  if (!jit)
-    return jit.takeError();
   // The session's report names the cause, where a lookup's names the victim.
-  std::string cause;
-  (*jit)->getExecutionSession().setErrorReporter(
-      [&](Error error) { cause = toString(std::move(error)); });
-  (*jit)->getMainJITDylib().addGenerator(
-      std::make_unique<SymbolFinder>(std::move(findSymbol)));
-  if (Error error = (*jit)->addObjectFile(std::move(*object)))
-    return error;
-  Expected<ExecutorAddr> address = (*jit)->lookup(start);
-  if (!address)
-    return joinErrors(createStringError(cause), address.takeError());
-  BuryPointer(std::move(*jit));
-  return address->toPtr<void *>();
+  auto cause = std::make_shared<std::string>();
+  session->setErrorReporter([cause](Error error) {
+    std::string text = toString(std::move(error));
+    if (cause->empty())
+      *cause = text;
+  });
+  JITDylib &program = session->createBareJITDylib("program");
+  program.addGenerator(std::make_unique<SymbolFinder>(std::move(findSymbol)));
+  for (const std::string &object : objects)
+    if (Error error =
+            linker->add(program, MemoryBuffer::getMemBufferCopy(object)))
+      return error;
+  Expected<ExecutorSymbolDef> symbol = session->lookup({&program}, start);
+  if (symbol)
+    return symbol->getAddress().toPtr<void *>();
+  std::string victim = toString(symbol.takeError());
+  return createStringError(cause->empty() ? victim : *cause);
 }

@@ -1,12 +1,14 @@
 // Finds the functions that a program declares but does not define.
 
 #include "Libraries.h"
+#include "Cache.h"
 #include "heddle/Support/Upstream.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 using namespace mlir;
 using namespace heddle;
@@ -22,8 +24,7 @@ static void *lookUp(void *library, const Twine &name) {
   return dlsym(library, name.str().c_str());
 }
 
-LogicalResult Libraries::load(ArrayRef<std::string> paths,
-                              MLIRContext &context) {
+llvm::Error Libraries::load(ArrayRef<std::string> paths) {
   for (const std::string &path : paths) {
     // As for mlir-runner, a bare name may be a file in the working directory.
     bool isHere =
@@ -31,15 +32,18 @@ LogicalResult Libraries::load(ArrayRef<std::string> paths,
     void *library =
         dlopen((isHere ? "./" + path : path).c_str(), RTLD_NOW | RTLD_GLOBAL);
     if (!library)
-      return emitError(UnknownLoc::get(&context))
-             << "cannot load '" << path << "': " << std::string(dlerror());
+      return llvm::createStringError("cannot load '" + path +
+                                     "': " + dlerror());
+    link_map *file = nullptr;
+    dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&file));
+    identity += identifyFile(file->l_name);
     handles.push_back(library);
     using Init = void (*)(llvm::StringMap<void *> &);
     if (void *init = lookUp(library, "__mlir_execution_engine_init"))
       reinterpret_cast<Init>(init)(exported);
   }
   handles.push_back(dlopen(nullptr, RTLD_NOW));
-  return success();
+  return llvm::Error::success();
 }
 
 void *Libraries::search(function_ref<bool(void *)> has) {

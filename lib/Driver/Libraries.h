@@ -11,8 +11,10 @@ namespace heddle {
 /// and MLIR's own utilities. The last two are loaded only when needed.
 class Libraries {
 public:
-  mlir::LogicalResult load(llvm::ArrayRef<std::string> paths,
-                           mlir::MLIRContext &context);
+  llvm::Error load(llvm::ArrayRef<std::string> paths);
+
+  /// Changes whenever one of the user's libraries does.
+  llvm::StringRef getIdentity() const { return identity; }
 
   /// Null if no library has it.
   void *find(llvm::StringRef name);
@@ -31,6 +33,7 @@ private:
 
   llvm::SmallVector<void *> handles;
   size_t numFallbacksTried = 0;
+  std::string identity;
   /// What libraries gave to `__mlir_execution_engine_init`.
   llvm::StringMap<void *> exported;
 };

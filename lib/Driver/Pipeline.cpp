@@ -16,20 +16,9 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Transforms/Passes.h"
-#include "llvm/TargetParser/Host.h"
-#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace heddle;
-
-std::string heddle::getHostInstructions() {
-  if (llvm::Triple(llvm::sys::getProcessTriple()).isAArch64())
-    return "advsimd";
-  llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
-  if (features.lookup("avx512f"))
-    return "avx512f";
-  return features.lookup("avx2") && features.lookup("fma") ? "avx2" : "sse2";
-}
 
 static OpPassManager &onDevice(OpPassManager &pm) {
   return pm.nest<gpu::GPUModuleOp>();
@@ -49,7 +38,8 @@ static void addFrontPasses(OpPassManager &pm) {
   pm.addPass(createSCCPPass());
 }
 
-static void addKernelPasses(OpPassManager &pm, Engine engine) {
+static void addKernelPasses(OpPassManager &pm, Engine engine,
+                            const std::string &instructions) {
   onDevice(pm).addPass(createLowerSubgroupOps());
   pm.addPass(createSpecializeKernels());
   onDevice(pm).addPass(createLowerMatrices());
@@ -60,7 +50,7 @@ static void addKernelPasses(OpPassManager &pm, Engine engine) {
   if (engine != Engine::Reference)
     onDevice(pm).addPass(createSelectEngine({engine == Engine::Vector}));
   onDevice(pm).addPass(createLowerToFibers());
-  pm.addPass(createLowerMath({getHostInstructions()}));
+  pm.addPass(createLowerMath({instructions}));
 }
 
 static void addHostPasses(OpPassManager &pm) {
@@ -72,10 +62,10 @@ static void addHostPasses(OpPassManager &pm) {
   pm.addPass(createEmitEntries());
 }
 
-static void addLLVMPasses(OpPassManager &pm) {
+static void addLLVMPasses(OpPassManager &pm, const std::string &instructions) {
   pm.addPass(createPrepareForLLVM());
   pm.addPass(createConvertComplexToStandardPass());
-  pm.addPass(createLowerMath({getHostInstructions()}));
+  pm.addPass(createLowerMath({instructions}));
   pm.addPass(createConvertMathToFuncs());
   pm.addPass(createConvertVectorToSCFPass(
       VectorTransferToSCFOptions().enableFullUnroll()));
@@ -91,11 +81,12 @@ static void addLLVMPasses(OpPassManager &pm) {
   pm.addPass(createFinalizeLLVM());
 }
 
-void heddle::buildCpuPipeline(OpPassManager &pm, Engine engine) {
+void heddle::buildCpuPipeline(OpPassManager &pm, Engine engine,
+                              const std::string &instructions) {
   addFrontPasses(pm);
-  addKernelPasses(pm, engine);
+  addKernelPasses(pm, engine, instructions);
   addHostPasses(pm);
-  addLLVMPasses(pm);
+  addLLVMPasses(pm, instructions);
 }
 
 void heddle::registerDialects(DialectRegistry &registry) {
@@ -114,6 +105,7 @@ struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
           clEnumValN(Engine::Auto, "auto", "Vector where possible"),
           clEnumValN(Engine::Vector, "vector", "Threads as SIMD lanes"),
           clEnumValN(Engine::Reference, "reference", "Threads as fibers"))};
+  Option<std::string> instructions{*this, "isa", llvm::cl::init("avx2")};
 };
 } // namespace
 
@@ -128,11 +120,11 @@ void heddle::registerPasses() {
       "heddle-cpu-kernels", "Lower kernels for the CPU, and leave the host",
       [](OpPassManager &pm, const CpuPipelineOptions &options) {
         addFrontPasses(pm);
-        addKernelPasses(pm, options.engine);
+        addKernelPasses(pm, options.engine, options.instructions);
       });
   PassPipelineRegistration<CpuPipelineOptions>(
       "heddle-cpu", "Lower a whole program to the LLVM dialect, for the CPU",
       [](OpPassManager &pm, const CpuPipelineOptions &options) {
-        buildCpuPipeline(pm, options.engine);
+        buildCpuPipeline(pm, options.engine, options.instructions);
       });
 }

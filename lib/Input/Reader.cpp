@@ -105,9 +105,12 @@ static Attempt parseUpgraded(const UpgradedText &upgraded,
   });
 }
 
+static std::string describeRefusal(StringRef file, const Twine &reason) {
+  return ("cannot read '" + file + "': " + reason).str();
+}
+
 static void refuse(StringRef file, const Twine &reason, MLIRContext &context) {
-  emitError(UnknownLoc::get(&context))
-      << "cannot read '" << file << "': " << reason;
+  emitError(UnknownLoc::get(&context), describeRefusal(file, reason));
 }
 
 /// Emits the attempt's diagnostics up to the first error; later ones only echo
@@ -127,16 +130,20 @@ static void report(Attempt &attempt, StringRef file, MLIRContext &context) {
     refuse(file, "it has a malformed type or attribute", context);
 }
 
-std::optional<heddle::Program>
-heddle::readProgram(StringRef path, SourceMgr &sources, MLIRContext &context) {
+llvm::Error heddle::loadProgram(StringRef path, SourceMgr &sources) {
   StringRef name = path == "-" ? "<stdin>" : path;
   llvm::Expected<Buffer> loaded = loadSource(path, name);
-  if (!loaded) {
-    refuse(name, toString(loaded.takeError()), context);
-    return std::nullopt;
-  }
+  if (!loaded)
+    return llvm::createStringError(
+        describeRefusal(name, toString(loaded.takeError())));
   sources.AddNewSourceBuffer(std::move(*loaded), {});
+  return llvm::Error::success();
+}
+
+std::optional<heddle::Program> heddle::parseProgram(const SourceMgr &sources,
+                                                    MLIRContext &context) {
   const llvm::MemoryBuffer &buffer = getMainBuffer(sources);
+  StringRef name = buffer.getBufferIdentifier();
   std::string text = isBytecode(buffer) ? "" : buffer.getBuffer().str();
 
   if (std::optional<size_t> offset = findExcessiveNesting(text)) {

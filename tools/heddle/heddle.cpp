@@ -1,19 +1,17 @@
 // The heddle command.
 
 #include "heddle/Driver/Driver.h"
-#include "heddle/Runtime/Abi.h"
 
 #include "llvm/Config/llvm-config.h"
-#include "llvm/Support/CodeGen.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/thread.h"
-#include "llvm/TargetParser/Host.h"
 
 #include <csignal>
 
 using namespace llvm;
 using heddle::Engine;
+using heddle::reportError;
 
 namespace {
 enum Status : uint8_t { Success, Failure, WrongUsage };
@@ -57,7 +55,14 @@ struct CommandLine {
       cl::CommaSeparated,
       cl::sub(run),
       cl::cat(category)};
-  cl::opt<llvm::CodeGenOptLevel> optLevel{
+  cl::opt<std::string> profile{
+      "profile",
+      cl::desc("Say where the time went; with =FILE, write a trace"),
+      cl::value_desc("file"),
+      cl::ValueOptional,
+      cl::sub(run),
+      cl::cat(category)};
+  cl::opt<CodeGenOptLevel> optLevel{
       cl::desc("Optimisation level"), cl::init(CodeGenOptLevel::Aggressive),
       cl::sub(run), cl::cat(category),
       cl::values(
@@ -68,47 +73,29 @@ struct CommandLine {
 };
 } // namespace
 
-static constexpr StringLiteral kNoGpuTargets =
-    "this version of Heddle has only the cpu target";
-
-static Status report(Status status, const Twine &message) {
-  errs() << "heddle: error: " << message << "\n";
-  return status;
-}
-
-static Status listDevices() {
-  outs() << "cpu     " << sys::getHostCPUName() << ", "
-         << heddle::getHostInstructions() << ", " << heddleWorkerCount()
-         << " workers, subgroups of " << heddle::abi::kSubgroupSize << "\n";
-  for (StringRef name : {"cuda    ", "hip     ", "vulkan  "})
-    outs() << name << "unavailable: " << kNoGpuTargets << "\n";
-  return Success;
-}
-
-static Status dispatch(const CommandLine &line) {
+static LogicalResult dispatch(const CommandLine &line) {
   if (line.devices)
-    return listDevices();
+    return heddle::listDevices();
   if (line.upgrade)
-    return succeeded(heddle::upgradeProgram(line.file)) ? Success : Failure;
-  if (!line.run)
-    return report(WrongUsage, "expected a command: run, upgrade or devices");
+    return heddle::upgradeProgram(line.file);
   if (line.target != Target::Auto && line.target != Target::Cpu)
-    return report(Failure, kNoGpuTargets);
-  heddle::RunOptions options{
-      .entry = line.entry,
-      .entryResult = line.entryResult,
-      .sharedLibraries = {line.sharedLibraries.begin(),
-                          line.sharedLibraries.end()},
-      .engine = line.engine,
-      .optLevel = static_cast<unsigned>(line.optLevel.getValue())};
-  return succeeded(heddle::runProgram(line.file, options)) ? Success : Failure;
+    return reportError(heddle::kNoGpuTargets);
+  return heddle::runProgram(line.file,
+                            {.entry = line.entry,
+                             .entryResult = line.entryResult,
+                             .sharedLibraries = {line.sharedLibraries.begin(),
+                                                 line.sharedLibraries.end()},
+                             .engine = line.engine,
+                             .optLevel = line.optLevel,
+                             .profile = line.profile.getNumOccurrences() > 0,
+                             .tracePath = line.profile});
 }
 
 /// Faults of the program itself are the runtime's to report.
 static void reportOwnCrashes() {
   sys::AddSignalHandler(
       [](void *) {
-        report(Failure, "internal error: this is a bug in Heddle or in MLIR");
+        (void)reportError("internal error: this is a bug in Heddle or in MLIR");
         sys::PrintStackTrace(errs());
         std::_Exit(Failure);
       },
@@ -126,17 +113,21 @@ int main(int argc, char **argv) {
   if (!cl::ParseCommandLineOptions(
           argc, argv, "Runs MLIR GPU programs on any machine\n", &errs()))
     return WrongUsage;
+  if (!line.run && !line.upgrade && !line.devices) {
+    (void)reportError("expected a command: run, upgrade or devices");
+    return WrongUsage;
+  }
   reportOwnCrashes();
 
   // Compilers recurse over nested regions and long chains of values.
   constexpr unsigned kStackBytes = 256U << 20;
-  Status status = Failure;
-  thread(std::optional(kStackBytes), [&] { status = dispatch(line); }).join();
+  LogicalResult result = failure();
+  thread(std::optional(kStackBytes), [&] { result = dispatch(line); }).join();
 
   outs().flush();
   if (std::error_code error = outs().error()) {
     outs().clear_error();
-    return report(Failure, "cannot write the output: " + error.message());
+    result = reportError("cannot write the output: " + error.message());
   }
-  return status;
+  return succeeded(result) ? Success : Failure;
 }

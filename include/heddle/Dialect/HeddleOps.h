@@ -13,7 +13,7 @@ namespace heddle {
 
 /// On a kernel: its block size, with 0 for a dimension that is not known.
 inline constexpr llvm::StringLiteral kBlockSizeAttr = "heddle.block_size";
-/// On a kernel: the name that the user knows it by.
+/// On a kernel, and on its entry function: the name that the user knows it by.
 inline constexpr llvm::StringLiteral kNameAttr = "heddle.name";
 /// On a kernel: it is on the vector engine, and its body runs a whole block.
 inline constexpr llvm::StringLiteral kVectorAttr = "heddle.vector";
@@ -42,7 +42,10 @@ bool isSubgroupOp(mlir::Operation *op);
 bool isThreadId(mlir::Operation *op);
 
 /// The name that the user knows a kernel by.
-llvm::StringRef getKernelName(mlir::gpu::GPUFuncOp kernel);
+llvm::StringRef getKernelName(mlir::Operation *kernel);
+
+/// Tells `--profile` of code at `loc` that will run slowly.
+void remarkSlow(mlir::Location loc, const llvm::Twine &message);
 
 /// The symbol of a kernel's abi::Kernel.
 std::string getDescriptorName(llvm::StringRef module, llvm::StringRef kernel);

@@ -5,7 +5,8 @@
 
 #include "heddle/Driver/Pipeline.h"
 
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/Twine.h"
+#include "llvm/Support/CodeGen.h"
 #include "llvm/Support/LogicalResult.h"
 
 #include <vector>
@@ -18,7 +19,11 @@ struct RunOptions {
   std::string entryResult;
   std::vector<std::string> sharedLibraries;
   Engine engine = Engine::Auto;
-  unsigned optLevel = 3;
+  llvm::CodeGenOptLevel optLevel = llvm::CodeGenOptLevel::Aggressive;
+  /// Prints where the time went.
+  bool profile = false;
+  /// With `profile`: where to write a trace, if not empty.
+  std::string tracePath;
 };
 
 /// Compiles and runs the program in `path`. A run that fails ends the process.
@@ -26,6 +31,15 @@ llvm::LogicalResult runProgram(llvm::StringRef path, const RunOptions &options);
 
 /// Prints the program in `path` in today's spelling.
 llvm::LogicalResult upgradeProgram(llvm::StringRef path);
+
+/// Prints what programs can run on.
+llvm::LogicalResult listDevices();
+
+/// Prints an error that has no place in a program.
+llvm::LogicalResult reportError(const llvm::Twine &message);
+
+inline constexpr llvm::StringLiteral kNoGpuTargets =
+    "this version of Heddle has only the cpu target";
 
 } // namespace heddle
 

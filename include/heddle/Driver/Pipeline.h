@@ -20,11 +20,10 @@ enum class Engine : uint8_t {
   Reference,
 };
 
-/// SLEEF's name for the widest vector instructions of this machine.
-std::string getHostInstructions();
-
-/// On a builtin.module, which ends up in the LLVM dialect.
-void buildCpuPipeline(mlir::OpPassManager &pm, Engine engine);
+/// On a builtin.module, which ends up in the LLVM dialect. `instructions` is as
+/// in Machine.
+void buildCpuPipeline(mlir::OpPassManager &pm, Engine engine,
+                      const std::string &instructions);
 
 /// Upstream's dialects and extensions, and Heddle's own.
 void registerDialects(mlir::DialectRegistry &registry);

@@ -20,12 +20,14 @@ struct Program {
   std::string text;
 };
 
-/// Reads MLIR text or bytecode from `path`, or from standard input for "-". The
-/// user's text becomes the main buffer of `sources`. Errors go to the context's
-/// diagnostic handler.
-std::optional<Program> readProgram(llvm::StringRef path,
-                                   llvm::SourceMgr &sources,
-                                   mlir::MLIRContext &context);
+/// Makes the file at `path`, or standard input for "-", the main buffer of
+/// `sources`. Text loses its byte order mark and CRLF line ends.
+llvm::Error loadProgram(llvm::StringRef path, llvm::SourceMgr &sources);
+
+/// Parses the main buffer of `sources`, which is MLIR text or bytecode. Errors
+/// go to the context's diagnostic handler.
+std::optional<Program> parseProgram(const llvm::SourceMgr &sources,
+                                    mlir::MLIRContext &context);
 
 } // namespace heddle
 

@@ -159,6 +159,7 @@ static func::FuncOp buildEntry(gpu::GPUFuncOp kernel, Needs &needs) {
       kernel.getName(),
       b.getFunctionType({b.pointerType(), b.pointerType()}, {}));
   entry.setPrivate();
+  entry->setAttr(kNameAttr, b.getStringAttr(getKernelName(kernel)));
   b.setInsertionPointToStart(entry.addEntryBlock());
   ContextLowering context(b, entry.getArgument(1));
   Values arguments =

@@ -96,8 +96,16 @@ struct SelectEnginePass : heddle::impl::SelectEngineBase<SelectEnginePass> {
     OpPassManager pipeline = getPipeline();
     for (auto kernel : collect<gpu::GPUFuncOp>(getOperation())) {
       std::optional<Diagnostic> reason = vectorize(kernel, pipeline);
-      if (!reason || !required)
+      if (!reason)
         continue;
+      if (!required) {
+        remarkSlow(
+            reason->getLocation(),
+            "kernel '" + getKernelName(kernel) +
+                "' runs on the reference engine, not the vector engine: " +
+                reason->str());
+        continue;
+      }
       InFlightDiagnostic error = emitError(reason->getLocation())
                                  << "the vector engine cannot run kernel '"
                                  << getKernelName(kernel)

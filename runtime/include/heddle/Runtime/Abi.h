@@ -177,6 +177,11 @@ HEDDLE_EXPORT void heddleSpin();
 HEDDLE_EXPORT void heddleRunMain(void (*body)(void *), void *argument,
                                  const char *where,
                                  void (*showSource)(const char *where));
+/// Has `listener` called after each launch, on the thread that ran it, with
+/// times in nanoseconds of the steady clock. Call it before the run.
+HEDDLE_EXPORT void
+heddleListenToLaunches(void (*listener)(const heddle::abi::Kernel *kernel,
+                                        int64_t start, int64_t end));
 /// How many threads share the blocks of a launch.
 HEDDLE_EXPORT int64_t heddleWorkerCount();
 

@@ -1,0 +1,32 @@
+// The CPU that code is generated for.
+
+#ifndef HEDDLE_DRIVER_MACHINE_H
+#define HEDDLE_DRIVER_MACHINE_H
+
+#include "llvm/Support/CodeGen.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace heddle {
+
+struct Machine {
+  /// This machine, or the lesser CPU that HEDDLE_CPU names.
+  static llvm::Expected<Machine> detect();
+
+  std::unique_ptr<llvm::TargetMachine>
+  createTargetMachine(llvm::CodeGenOptLevel level) const;
+
+  /// As LLVM spells them.
+  std::string cpu, features;
+  /// SLEEF's name for the widest vector instructions.
+  std::string instructions;
+};
+
+} // namespace heddle
+
+#endif // HEDDLE_DRIVER_MACHINE_H

@@ -1,0 +1,49 @@
+// Turns LLVM IR into an object file.
+
+#include "CodeGen.h"
+
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+static void optimize(Module &module, TargetMachine &machine) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager calls;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(&machine);
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerCGSCCAnalyses(calls);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, calls, modules);
+  const std::array levels = {OptimizationLevel::O0, OptimizationLevel::O1,
+                             OptimizationLevel::O2, OptimizationLevel::O3};
+  builder
+      .buildPerModuleDefaultPipeline(
+          levels[to_underlying(machine.getOptLevel())])
+      .run(module, modules);
+}
+
+std::string heddle::generateCode(Module &module, const Machine &machine,
+                                 CodeGenOptLevel level) {
+  std::unique_ptr<TargetMachine> target = machine.createTargetMachine(level);
+  module.setTargetTriple(target->getTargetTriple());
+  module.setDataLayout(target->createDataLayout());
+  // A large frame must not step over a stack's guard page.
+  for (Function &function : module)
+    if (!function.isDeclaration())
+      function.addFnAttr("probe-stack", "inline-asm");
+  optimize(module, *target);
+
+  SmallString<0> object;
+  raw_svector_ostream out(object);
+  legacy::PassManager passes;
+  target->addPassesToEmitFile(passes, out, nullptr,
+                              CodeGenFileType::ObjectFile);
+  passes.run(module);
+  return std::string(object);
+}

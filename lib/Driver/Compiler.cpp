@@ -1,0 +1,106 @@
+// Compiles a program's text to object files.
+
+#include "Compiler.h"
+#include "CodeGen.h"
+#include "Diagnostics.h"
+#include "EntryPoint.h"
+#include "Libraries.h"
+#include "Partition.h"
+#include "Profile.h"
+#include "heddle/Runtime/Abi.h"
+#include "heddle/Support/CodeBuilder.h"
+
+#include "mlir/Target/LLVMIR/Export.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/ThreadPool.h"
+
+#include <semaphore>
+
+using namespace mlir;
+using namespace heddle;
+
+Compiler::Compiler(llvm::SourceMgr &sources) : sources(sources) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  printDiagnostics(context, sources);
+}
+
+std::optional<Program> Compiler::parse() {
+  return parseProgram(sources, context);
+}
+
+/// Only what the entry reaches must be supported, or defined anywhere.
+static LogicalResult dropUnreached(ModuleOp module) {
+  PassManager pm(module.getContext());
+  pm.addPass(createSymbolDCEPass());
+  return pm.run(module);
+}
+
+/// The host and each kernel compile side by side.
+static FailureOr<std::vector<std::string>>
+generateObjects(ModuleOp host, const Machine &machine,
+                llvm::CodeGenOptLevel level, Profile *profile) {
+  auto kernels = extractKernels(host, kStartSymbol);
+  std::vector<std::string> objects(kernels.size() + 1);
+  int64_t workers = heddleWorkerCount();
+  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(workers));
+  // Translated modules are large, so only a few wait for a worker.
+  std::counting_semaphore<> room(2 * workers);
+  for (auto [index, object] : llvm::enumerate(objects)) {
+    ModuleOp part = index == 0 ? host : *kernels[index - 1];
+    Operation *kernel = index == 0 ? nullptr : &part.front();
+    room.acquire();
+    auto context = std::make_shared<llvm::LLVMContext>();
+    context->setDiscardValueNames(true);
+    // The context owns the module.
+    llvm::Module *module = translateModuleToLLVMIR(part, *context).release();
+    if (!module) {
+      pool.wait();
+      return failure();
+    }
+    pool.async([=, &machine, &room, result = &object]() mutable {
+      int64_t start = Profile::now();
+      *result = generateCode(*module, machine, level);
+      if (profile)
+        profile->addCompileStep("LLVM", start, kernel);
+      context.reset();
+      room.release();
+    });
+  }
+  pool.wait();
+  return objects;
+}
+
+std::optional<CompiledProgram> Compiler::compile(const RunOptions &options,
+                                                 const Machine &machine,
+                                                 Libraries &libraries,
+                                                 Profile *profile) {
+  int64_t start = Profile::now();
+  std::optional<Program> program = parse();
+  if (!program)
+    return std::nullopt;
+  if (profile)
+    profile->addCompileStep("parse", start);
+
+  ModuleOp module = *program->module;
+  FailureOr<Location> entry = addStartFunction(
+      module,
+      sources.getMemoryBuffer(sources.getMainFileID())->getBufferIdentifier(),
+      options.entry, options.entryResult);
+  if (failed(entry) || failed(dropUnreached(module)) ||
+      failed(libraries.bindDeclarations(module)))
+    return std::nullopt;
+
+  PassManager pm(&context);
+  buildCpuPipeline(pm, options.engine, machine.instructions);
+  if (profile)
+    profile->watch(pm);
+  if (failed(pm.run(module)))
+    return std::nullopt;
+  auto objects = generateObjects(module, machine, options.optLevel, profile);
+  if (failed(objects))
+    return std::nullopt;
+  return CompiledProgram{formatLocation(*entry), std::move(*objects)};
+}

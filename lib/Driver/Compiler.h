@@ -1,0 +1,41 @@
+// Compiles a program's text to object files.
+
+#ifndef HEDDLE_DRIVER_COMPILER_H
+#define HEDDLE_DRIVER_COMPILER_H
+
+#include "heddle/Driver/Driver.h"
+#include "heddle/Driver/Machine.h"
+#include "heddle/Input/Reader.h"
+
+namespace heddle {
+
+class Libraries;
+class Profile;
+
+struct CompiledProgram {
+  /// The "FILE:LINE:COL" of the entry point.
+  std::string entry;
+  std::vector<std::string> objects;
+};
+
+/// Works on the main buffer of `sources`, and prints its own errors.
+class Compiler {
+public:
+  explicit Compiler(llvm::SourceMgr &sources);
+
+  std::optional<Program> parse();
+
+  /// `profile` may be null.
+  std::optional<CompiledProgram> compile(const RunOptions &options,
+                                         const Machine &machine,
+                                         Libraries &libraries,
+                                         Profile *profile);
+
+private:
+  llvm::SourceMgr &sources;
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+};
+
+} // namespace heddle
+
+#endif // HEDDLE_DRIVER_COMPILER_H
