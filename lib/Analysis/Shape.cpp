@@ -12,6 +12,20 @@ unsigned heddle::getTrackedWidth(Type type) {
   return integer && integer.getWidth() <= 64 ? integer.getWidth() : 0;
 }
 
+bool heddle::isDivision(Operation *op) {
+  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(
+      op);
+}
+
+bool heddle::mayTrap(Operation *op) {
+  if (!isDivision(op))
+    return !isSpeculatable(op);
+  APInt divisor;
+  return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
+         divisor.isZero() ||
+         (divisor.isAllOnes() && isa<arith::DivSIOp, arith::RemSIOp>(op));
+}
+
 static int64_t subtract(int64_t lhs, int64_t rhs, unsigned width) {
   return llvm::SignExtend64(
       static_cast<uint64_t>(lhs) - static_cast<uint64_t>(rhs), width);

@@ -17,7 +17,7 @@ bool heddle::isRepeatable(Operation *op) {
 }
 
 bool heddle::isFreeToRun(Operation *op) {
-  return op->getNumRegions() == 0 && isPure(op);
+  return op->getNumRegions() == 0 && isMemoryEffectFree(op) && !mayTrap(op);
 }
 
 ShapeAnalysis::ShapeAnalysis(gpu::GPUFuncOp kernel, Scope scope)
@@ -125,6 +125,8 @@ void ShapeAnalysis::visit(Operation *op, bool diverged) {
         Shape::constant(llvm::to_vector(ids), 64));
     return visit(*lanes.getBody(), diverged);
   }
+  if (auto threads = dyn_cast<ThreadsOp>(op))
+    return visit(*threads.getBody(), diverged);
   if (op->getNumResults() == 0)
     return;
   Shape shape = infer(op, diverged);
@@ -139,8 +141,11 @@ Shape ShapeAnalysis::infer(Operation *op, bool diverged) const {
   auto isUniform = [&](Value value) {
     return (*this)[value].isSurelyUniform();
   };
-  if (isa<OnceOp, gpu::AllReduceOp, BlockBufferOp>(op))
+  if (isa<OnceOp, gpu::AllReduceOp>(op))
     return Shape::uniform();
+  if (isa<BlockBufferOp>(op))
+    return Shape::offsetsFromBase({0}, llvm::Log2_64(BlockBufferOp::kAlignment),
+                                  64);
   if (isThreadId(op))
     return Shape::varying();
   // Converging a barrier lets in threads that skip this op, and so lack its

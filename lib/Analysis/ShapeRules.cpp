@@ -287,7 +287,7 @@ Shape heddle::inferShape(Operation *op, ArrayRef<Shape> operands) {
 
   bool introduces = result->getGuess() == Guess::Introduced;
   // Under a wrong guess the op would run on the values of an idle lane.
-  bool mayRunAnyway = isSure || isSpeculatable(op);
+  bool mayRunAnyway = isSure || !mayTrap(op);
   if (isUniform && mayRunAnyway && (result->isVarying() || introduces)) {
     result = Shape::offsetsFromBase({0}, 0, width);
     introduces = false;

@@ -30,6 +30,12 @@ int64_t BlockSize::maxThreads() const {
   return threads() ? threads() : abi::kMaxBlockThreads;
 }
 
+int64_t heddle::countOps(Operation *root) {
+  int64_t count = 0;
+  root->walk([&](Operation *) { ++count; });
+  return count;
+}
+
 Operation *heddle::findOp(Operation *root,
                           function_ref<bool(Operation *)> test) {
   Operation *found = nullptr;

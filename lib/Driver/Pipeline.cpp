@@ -48,7 +48,8 @@ static void addKernelPasses(OpPassManager &pm, Engine engine,
   pm.addPass(createLowerAtomics());
   pm.addPass(createLowerMessages());
   if (engine != Engine::Reference)
-    onDevice(pm).addPass(createSelectEngine({engine == Engine::Vector}));
+    onDevice(pm).addPass(createSelectEngine(
+        {engine == Engine::Vector, getVectorBits(instructions)}));
   onDevice(pm).addPass(createLowerToFibers());
   pm.addPass(createLowerMath({instructions}));
 }
@@ -105,7 +106,7 @@ struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
           clEnumValN(Engine::Auto, "auto", "Vector where possible"),
           clEnumValN(Engine::Vector, "vector", "Threads as SIMD lanes"),
           clEnumValN(Engine::Reference, "reference", "Threads as fibers"))};
-  Option<std::string> instructions{*this, "isa", llvm::cl::init("avx2")};
+  Option<std::string> instructions{*this, "isa", llvm::cl::init("avx512f")};
 };
 } // namespace
 
@@ -113,9 +114,11 @@ void heddle::registerPasses() {
   heddle::registerTransformsPasses();
   registerHostPasses();
   registerCPUPasses();
-  PassPipelineRegistration<>("heddle-vector-engine",
-                             "The vector engine's passes, on a gpu.func",
-                             buildVectorPipeline);
+  PassPipelineRegistration<CpuPipelineOptions>(
+      "heddle-vector-engine", "The vector engine's passes, on a gpu.func",
+      [](OpPassManager &pm, const CpuPipelineOptions &options) {
+        buildVectorPipeline(pm, getVectorBits(options.instructions));
+      });
   PassPipelineRegistration<CpuPipelineOptions>(
       "heddle-cpu-kernels", "Lower kernels for the CPU, and leave the host",
       [](OpPassManager &pm, const CpuPipelineOptions &options) {

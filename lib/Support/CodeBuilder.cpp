@@ -136,6 +136,10 @@ Value CodeBuilder::castFloat(Value value, Type type) {
   return make<arith::ExtFOp>(type, value);
 }
 
+Value CodeBuilder::freeze(Value value) {
+  return fromStorage(make<LLVM::FreezeOp>(toStorage(value)), value.getType());
+}
+
 Value CodeBuilder::bridge(Value value, Type type) {
   if (value.getType() == type)
     return value;
@@ -144,6 +148,31 @@ Value CodeBuilder::bridge(Value value, Type type) {
 
 Value CodeBuilder::shuffle(Value vector, ArrayRef<int64_t> elements) {
   return createOrFold<vector::ShuffleOp>(vector, vector, elements);
+}
+
+Value CodeBuilder::slice(Value vector, int64_t first, int64_t count) {
+  return shuffle(vector, llvm::to_vector(llvm::seq(first, first + count)));
+}
+
+Value CodeBuilder::join(ValueRange pieces) {
+  if (pieces.size() == 1)
+    return pieces.front();
+  auto getSize = [](Value vector) {
+    return cast<VectorType>(vector.getType()).getNumElements();
+  };
+  size_t half = llvm::PowerOf2Ceil(pieces.size()) / 2;
+  Value lhs = join(pieces.take_front(half));
+  Value rhs = join(pieces.drop_front(half));
+  // Upstream shuffles vectors of unequal length element by element.
+  int64_t size = std::max(getSize(lhs), getSize(rhs));
+  auto elements = llvm::to_vector(llvm::seq(getSize(lhs)));
+  llvm::append_range(elements, llvm::seq(size, size + getSize(rhs)));
+  auto pad = [&](Value vector) {
+    auto kept = llvm::to_vector(llvm::seq(getSize(vector)));
+    kept.resize(size, vector::ShuffleOp::kPoisonIndex);
+    return shuffle(vector, kept);
+  };
+  return make<vector::ShuffleOp>(pad(lhs), pad(rhs), elements);
 }
 
 //===----------------------------------------------------------------------===//
@@ -361,6 +390,15 @@ Value CodeBuilder::functionPointer(func::FuncOp function) {
 
 Value CodeBuilder::linearize(ValueRange ids, ValueRange sizes) {
   return add(mul(add(mul(ids[2], sizes[1]), ids[1]), sizes[0]), ids[0]);
+}
+
+Values CodeBuilder::blockSizes() {
+  Values sizes = xyz<gpu::BlockDimOp>();
+  BlockSize size = BlockSize::of(getFunction());
+  for (auto [value, known] : llvm::zip(sizes, size.dims))
+    if (known)
+      value = index(known);
+  return sizes;
 }
 
 Value CodeBuilder::laneId() {

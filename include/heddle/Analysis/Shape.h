@@ -66,6 +66,13 @@ private:
 /// The bits of an integer, index or pointer that shapes track, else 0.
 unsigned getTrackedWidth(mlir::Type type);
 
+/// An integer quotient or remainder.
+bool isDivision(mlir::Operation *op);
+
+/// Whether `op`, which has no effects, may fault on operands that it was not
+/// meant for. Upstream takes remainders for harmless.
+bool mayTrap(mlir::Operation *op);
+
 /// The shape of the results of `op`, which has no regions and no effects.
 Shape inferShape(mlir::Operation *op, llvm::ArrayRef<Shape> operands);
 

@@ -59,6 +59,9 @@ llvm::SmallVector<OpT> collect(mlir::Operation *root) {
   return ops;
 }
 
+/// The ops in `root`, itself included.
+int64_t countOps(mlir::Operation *root);
+
 /// The first op in `root`, or `root` itself, that passes `test`; else null.
 mlir::Operation *findOp(mlir::Operation *root,
                         llvm::function_ref<bool(mlir::Operation *)> test);

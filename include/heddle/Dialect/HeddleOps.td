@@ -75,7 +75,10 @@ def BlockBufferOp : Heddle_Op<"block_buffer"> {
   let arguments = (ins I64Attr:$bytes);
   let results = (outs Res<Pointer, "", [MemAlloc]>:$result);
   let assemblyFormat = "$bytes attr-dict";
-  let extraClassDeclaration = "static constexpr int64_t kSlackBytes = 256;";
+  let extraClassDeclaration = [{
+    static constexpr int64_t kSlackBytes = 512;
+    static constexpr int64_t kAlignment = 64;
+  }];
 }
 
 //===----------------------------------------------------------------------===//
@@ -140,6 +143,12 @@ def OnceOp : Heddle_RegionOp<"once"> {
 
 def ThreadsOp : Heddle_RegionOp<"threads", [RecursiveMemoryEffects]> {
   let summary = "Runs a region without barriers for each thread of the block";
+  let description = [{
+    `interleave_x` groups of lanes of one row, or `interleave_y` rows, are to
+    share their uniform loops.
+  }];
+  let arguments = (ins DefaultValuedAttr<I64Attr, "1">:$interleave_x,
+                       DefaultValuedAttr<I64Attr, "1">:$interleave_y);
   let assemblyFormat = "$region attr-dict";
 }
 

@@ -73,9 +73,14 @@ public:
   /// Between integer or index types.
   Value castInteger(Value value, Type type, bool isSigned = true);
   Value castFloat(Value value, Type type);
+  /// Turns poison, as in an idle lane, into some value.
+  Value freeze(Value value);
   /// A cast that the conversion to LLVM resolves.
   Value bridge(Value value, Type type);
   Value shuffle(Value vector, llvm::ArrayRef<int64_t> elements);
+  Value slice(Value vector, int64_t first, int64_t count);
+  /// One vector of `pieces`, which may differ in length.
+  Value join(ValueRange pieces);
 
   // Memory.
 
@@ -147,6 +152,8 @@ public:
     return {make<OpT>(Dimension::x), make<OpT>(Dimension::y),
             make<OpT>(Dimension::z)};
   }
+  /// With constants for what is known of them.
+  Values blockSizes();
   Value laneId();
   Value subgroupId();
 };

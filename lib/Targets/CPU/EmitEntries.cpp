@@ -68,7 +68,8 @@ public:
     if (stackBytes + bytes <= abi::kMaxStackBufferBytes) {
       stackBytes += bytes;
       buffer = b.stackSlot(b.getI8Type(), bytes);
-      buffer.getDefiningOp<LLVM::AllocaOp>().setAlignment(64);
+      buffer.getDefiningOp<LLVM::AllocaOp>().setAlignment(
+          BlockBufferOp::kAlignment);
     } else {
       buffer = scratch(needs.scratchBytes);
       needs.scratchBytes += bytes;

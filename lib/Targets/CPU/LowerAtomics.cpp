@@ -1,6 +1,6 @@
 // Lowers memref atomics to LLVM's, or to plain accesses in workgroup memory.
 
-#include "heddle/Support/CodeBuilder.h"
+#include "Atomics.h"
 #include "heddle/Targets/CPU/Passes.h"
 
 namespace heddle {
@@ -16,41 +16,28 @@ using Update = function_ref<Value(Value old)>;
 /// Data published through an atomic flag must be visible to its reader.
 static constexpr auto kOrdering = LLVM::AtomicOrdering::acq_rel;
 
-/// The kinds that need no loop of ours.
-static std::optional<LLVM::AtomicBinOp>
-getNativeKind(arith::AtomicRMWKind kind) {
+/// The kinds that LLVM has, with the same meaning.
+static std::optional<LLVM::AtomicBinOp> getNativeKind(memref::AtomicRMWOp op) {
   using enum arith::AtomicRMWKind;
-  switch (kind) {
-  case addi:
-    return LLVM::AtomicBinOp::add;
-  case andi:
-    return LLVM::AtomicBinOp::_and;
-  case ori:
-    return LLVM::AtomicBinOp::_or;
-  case xori:
-    return LLVM::AtomicBinOp::_xor;
-  case assign:
-    return LLVM::AtomicBinOp::xchg;
-  default:
+  using Native = LLVM::AtomicBinOp;
+  static constexpr std::pair<arith::AtomicRMWKind, Native> kKinds[] = {
+      {addi, Native::add},  {andi, Native::_and},   {ori, Native::_or},
+      {xori, Native::_xor}, {assign, Native::xchg}, {maxs, Native::max},
+      {mins, Native::min},  {maxu, Native::umax},   {minu, Native::umin},
+      {addf, Native::fadd}};
+  Type type = op.getType();
+  // Bits that only pad the value must stay zero.
+  if (type != getStorageType(type) ||
+      (op.getKind() == addf && !type.isF32() && !type.isF64()))
     return std::nullopt;
-  }
+  for (auto [kind, native] : kKinds)
+    if (kind == op.getKind())
+      return native;
+  return std::nullopt;
 }
 
-/// One core owns a block, so only its threads need to take turns.
-static Value updateInTurn(CodeBuilder &b, Value pointer, Type type,
-                          Update update) {
-  return b
-      .region<SerialOp>(type,
-                        [&] {
-                          Value old = b.load(type, pointer);
-                          b.store(update(old), pointer);
-                          return Values{old};
-                        })
-      .front();
-}
-
-static Value updateByExchange(CodeBuilder &b, Value pointer, Type type,
-                              Update update) {
+Value heddle::updateByExchange(CodeBuilder &b, Value pointer, Type type,
+                               Update update) {
   int64_t bytes = getByteSize(type);
   Type bits = b.getIntegerType(8 * bytes);
   auto toBits = [&](Value value) -> Value {
@@ -68,36 +55,34 @@ static Value updateByExchange(CodeBuilder &b, Value pointer, Type type,
     return {b.negate(b.make<LLVM::ExtractValueOp>(outcome, 1)),
             b.make<LLVM::ExtractValueOp>(outcome, 0)};
   };
-  return b
-      .region<SerialOp>(type,
-                        [&] {
-                          auto first =
-                              b.make<LLVM::LoadOp>(bits, pointer, bytes);
-                          first.setOrdering(LLVM::AtomicOrdering::monotonic);
-                          Values old =
-                              b.whileLoop(first.getResult(), bits, attempt,
-                                          [](ValueRange seen) { return seen; });
-                          return Values{fromBits(old[0])};
-                        })
-      .front();
+  auto first = b.make<LLVM::LoadOp>(bits, pointer, bytes);
+  first.setOrdering(LLVM::AtomicOrdering::monotonic);
+  return fromBits(
+      b.whileLoop(first.getResult(), bits, attempt, [](ValueRange seen) {
+         return seen;
+       }).front());
 }
 
 template <typename OpT>
 static Value lower(CodeBuilder &b, OpT op, Update update) {
   Value pointer = b.address(op.getMemref(), op.getIndices());
-  if (isWorkgroupMemory(op.getMemref().getType()))
-    return updateInTurn(b, pointer, op.getType(), update);
-  return updateByExchange(b, pointer, op.getType(), update);
+  auto inTurn = [&] {
+    if (!isWorkgroupMemory(op.getMemref().getType()))
+      return Values{updateByExchange(b, pointer, op.getType(), update)};
+    // One core owns a block, so only its threads need to take turns.
+    Value old = b.load(op.getType(), pointer);
+    b.store(update(old), pointer);
+    return Values{old};
+  };
+  return b.region<SerialOp>(op.getType(), inTurn).front();
 }
 
 static Value lower(CodeBuilder &b, memref::AtomicRMWOp op) {
-  std::optional<LLVM::AtomicBinOp> native = getNativeKind(op.getKind());
+  std::optional<LLVM::AtomicBinOp> native = getNativeKind(op);
   if (native && !isWorkgroupMemory(op.getMemref().getType()))
-    return b.fromStorage(
-        b.make<LLVM::AtomicRMWOp>(*native,
-                                  b.address(op.getMemref(), op.getIndices()),
-                                  b.toStorage(op.getValue()), kOrdering),
-        op.getType());
+    return b.make<LLVM::AtomicRMWOp>(*native,
+                                     b.address(op.getMemref(), op.getIndices()),
+                                     op.getValue(), kOrdering);
   return lower(b, op, [&](Value old) -> Value {
     if (op.getKind() == arith::AtomicRMWKind::assign)
       return op.getValue();

@@ -13,8 +13,13 @@ Value heddle::combine(CodeBuilder &b, Operation *op, Value lhs, Value rhs) {
       all ? all.getOp() : cast<gpu::SubgroupReduceOp>(op).getOp();
   if (!kind)
     return b.inlineCopy(all.getBody(), {lhs, rhs}).front();
+  return combine(b, *kind, lhs, rhs);
+}
+
+Value heddle::combine(CodeBuilder &b, gpu::AllReduceOperation kind, Value lhs,
+                      Value rhs) {
   return vector::makeArithReduction(b, b.getLoc(),
-                                    gpu::convertReductionKind(*kind), lhs, rhs);
+                                    gpu::convertReductionKind(kind), lhs, rhs);
 }
 
 Value heddle::getIdentity(CodeBuilder &b, gpu::AllReduceOperation kind,
@@ -59,8 +64,8 @@ Value heddle::getIdentity(CodeBuilder &b, gpu::AllReduceOperation kind,
 Value heddle::reduceLanes(CodeBuilder &b, Operation *op, Value vector) {
   int64_t lanes = cast<VectorType>(vector.getType()).getNumElements();
   for (int64_t half = lanes / 2; half > 0; half /= 2) {
-    Value low = b.shuffle(vector, llvm::to_vector(llvm::seq(half)));
-    Value high = b.shuffle(vector, llvm::to_vector(llvm::seq(half, 2 * half)));
+    Value low = b.slice(vector, 0, half);
+    Value high = b.slice(vector, half, half);
     vector = combine(b, op, low, high);
   }
   return b.make<vector::ExtractOp>(vector, 0);

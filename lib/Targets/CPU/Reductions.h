@@ -10,6 +10,8 @@ namespace heddle {
 /// One step of the reduction op `op`. Built-in kinds also take vectors.
 mlir::Value combine(CodeBuilder &b, mlir::Operation *op, mlir::Value lhs,
                     mlir::Value rhs);
+mlir::Value combine(CodeBuilder &b, mlir::gpu::AllReduceOperation kind,
+                    mlir::Value lhs, mlir::Value rhs);
 
 /// The value that changes no bit of what it is combined with.
 mlir::Value getIdentity(CodeBuilder &b, mlir::gpu::AllReduceOperation kind,

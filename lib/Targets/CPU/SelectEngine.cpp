@@ -15,7 +15,7 @@ namespace heddle {
 using namespace mlir;
 using namespace heddle;
 
-void heddle::buildVectorPipeline(OpPassManager &pm) {
+void heddle::buildVectorPipeline(OpPassManager &pm, int64_t vectorBits) {
   auto cleanUp = [&] {
     pm.addPass(createCanonicalizerPass());
     pm.addPass(createCSEPass());
@@ -30,6 +30,13 @@ void heddle::buildVectorPipeline(OpPassManager &pm) {
   pm.addPass(createLowerAffinePass());
   pm.addPass(createFlattenMemRefs());
   cleanUp();
+
+  // Loops that suit lanes.
+  pm.addPass(createShareLoops());
+  pm.addPass(createUnrollPatterns());
+  cleanUp();
+  pm.addPass(createPlanRowWalks());
+  pm.addPass(createHoistLoads());
   pm.addPass(arith::createIntRangeOptimizationsPass());
   pm.addPass(arith::createArithUnsignedWhenEquivalentPass());
 
@@ -39,10 +46,13 @@ void heddle::buildVectorPipeline(OpPassManager &pm) {
   pm.addPass(createPlacePrivateMemory());
   pm.addPass(createSplitAtBarriers());
   cleanUp();
-  pm.addPass(createMapThreads());
+  pm.addPass(createPlanInterleaving({vectorBits}));
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createMapThreads({vectorBits}));
   cleanUp();
   pm.addPass(createVectorizeLanes());
   cleanUp();
+  pm.addPass(createLowerDivisions());
 }
 
 /// Lanes run in lockstep and subgroups one after another, so a thread could
@@ -66,9 +76,9 @@ struct SelectEnginePass : heddle::impl::SelectEngineBase<SelectEnginePass> {
     getPipeline().getDependentDialects(registry);
   }
 
-  static OpPassManager getPipeline() {
+  OpPassManager getPipeline() const {
     OpPassManager pm(gpu::GPUFuncOp::getOperationName());
-    buildVectorPipeline(pm);
+    buildVectorPipeline(pm, vectorBits);
     return pm;
   }
 

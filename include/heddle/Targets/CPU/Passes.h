@@ -12,7 +12,12 @@ namespace heddle {
 #include "heddle/Targets/CPU/Passes.h.inc"
 
 /// The vector engine, on one gpu.func.
-void buildVectorPipeline(mlir::OpPassManager &pm);
+void buildVectorPipeline(mlir::OpPassManager &pm, int64_t vectorBits);
+
+/// Of the instructions that SLEEF calls by that name.
+inline int64_t getVectorBits(llvm::StringRef instructions) {
+  return instructions == "avx512f" ? 512 : instructions == "avx2" ? 256 : 128;
+}
 
 } // namespace heddle
 

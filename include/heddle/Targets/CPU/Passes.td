@@ -9,6 +9,9 @@ class ModulePass<string name> : HeddlePass<name, "::mlir::ModuleOp">;
 class DevicePass<string name> : HeddlePass<name, "::mlir::gpu::GPUModuleOp">;
 class KernelPass<string name> : HeddlePass<name, "::mlir::gpu::GPUFuncOp">;
 
+def VectorBits : Option<"vectorBits", "vector-bits", "int64_t", "512",
+                        "The width of the machine's vector registers">;
+
 //===----------------------------------------------------------------------===//
 // Both engines
 //===----------------------------------------------------------------------===//
@@ -58,7 +61,8 @@ def SelectEngine : DevicePass<"heddle-select-engine"> {
   }];
   let options = [
     Option<"required", "required", "bool", "false",
-           "Fail on a kernel that the vector engine cannot take">
+           "Fail on a kernel that the vector engine cannot take">,
+    VectorBits
   ];
 }
 
@@ -70,8 +74,7 @@ def ShapeLoops : KernelPass<"heddle-shape-loops"> {
   let summary = "Put loops in the form that keeps the most shapes known";
   let description = [{
     Counting `scf.while` loops become `scf.for`. A carried index that only ever
-    has a step added becomes its start plus a distance. Short loops around
-    shuffles are unrolled, so that the shuffles become permutes.
+    has a step added becomes its start plus a distance.
   }];
 }
 
@@ -93,6 +96,38 @@ def SeparateBuffers : KernelPass<"heddle-separate-buffers"> {
   let description = [{
     Only where that lets a loop keep an element in a register.
   }];
+}
+
+def ShareLoops : KernelPass<"heddle-share-loops"> {
+  let summary = "Give loops whose bounds differ by thread one counter";
+  let description = [{
+    A loop from `base + thread_id` to a uniform bound becomes the rounds that
+    all threads take, with no test, and then the last few, with one. If there
+    are many and they walk through global memory, a barrier ends each round,
+    which later puts the loop over threads inside it. A loop whose bounds are a
+    constant apart counts from zero.
+  }];
+}
+
+def UnrollPatterns : KernelPass<"heddle-unroll-patterns"> {
+  let summary = "Unroll the loops whose counters decide which lane goes where";
+  let description = [{
+    Trees, scans, butterflies and shuffles in a loop then have constant lane
+    patterns, which become permutes.
+  }];
+}
+
+def PlanRowWalks : KernelPass<"heddle-plan-row-walks"> {
+  let summary = "Handle loops in which each thread walks along its own memory";
+  let description = [{
+    Such a loop is unrolled, so that a piece of each row is loaded at once and
+    transposed. Where that cannot be, and the loop does little but load, it
+    becomes a `heddle.serial`.
+  }];
+}
+
+def HoistLoads : KernelPass<"heddle-hoist-loads"> {
+  let summary = "Move scattered loads out of the loops that repeat them";
 }
 
 def LowerAllReduce : KernelPass<"heddle-lower-all-reduce"> {
@@ -123,12 +158,23 @@ def SplitAtBarriers : KernelPass<"heddle-split-at-barriers"> {
   ];
 }
 
+def PlanInterleaving : KernelPass<"heddle-plan-interleaving"> {
+  let summary = "Choose where several groups of lanes run side by side";
+  let description = [{
+    That hides the latency of a loop's carried values, and brings together the
+    rows of a transposition. Bounds checks around such code are made once for
+    the block, and blocks that fail them run the plain version.
+  }];
+  let options = [VectorBits];
+}
+
 def MapThreads : KernelPass<"heddle-map-threads"> {
   let summary = "Turn heddle.threads into loops over heddle.lanes";
   let description = [{
     Chooses the vector width. A guard such as `thread_id < k` around a whole
     region shortens its loop.
   }];
+  let options = [VectorBits];
 }
 
 def VectorizeLanes : KernelPass<"heddle-vectorize-lanes"> {
@@ -137,6 +183,10 @@ def VectorizeLanes : KernelPass<"heddle-vectorize-lanes"> {
     Statistic<"numGathers", "gathers", "Gathers and scatters emitted">,
     Statistic<"numSerial", "serial", "Ops that run lane by lane">
   ];
+}
+
+def LowerDivisions : KernelPass<"heddle-lower-divisions"> {
+  let summary = "Divide vectors of integers exactly, through f64";
 }
 
 def PrintShapes : KernelPass<"heddle-print-shapes"> {

@@ -19,6 +19,46 @@ void heddle::initializeBlockBuffer(Value buffer,
   });
 }
 
+Value heddle::bitsOf(CodeBuilder &b, Value mask) {
+  return b.make<LLVM::BitcastOp>(
+      b.getIntegerType(cast<VectorType>(mask.getType()).getNumElements()),
+      mask);
+}
+
+Value heddle::anyLane(CodeBuilder &b, Value mask) {
+  return b.compare(Predicate::ne, bitsOf(b, mask), 0);
+}
+
+Value heddle::loadVector(CodeBuilder &b, VectorType type, Value pointer,
+                         Value mask) {
+  if (!mask)
+    return b.load(type, pointer);
+  return b.make<LLVM::MaskedLoadOp>(type, pointer, mask, b.zero(type),
+                                    getByteSize(type.getElementType()));
+}
+
+void heddle::storeVector(CodeBuilder &b, Value vector, Value pointer,
+                         Value mask) {
+  if (!mask)
+    return b.store(vector, pointer);
+  b.make<LLVM::MaskedStoreOp>(vector, pointer, mask,
+                              getByteSize(getElementTypeOrSelf(vector)));
+}
+
+void heddle::dropPromises(Operation *op) {
+  if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
+    op->setAttr(flagged.getIntegerOverflowAttrName(),
+                arith::IntegerOverflowFlagsAttr::get(op->getContext(), {}));
+  TypeSwitch<Operation *>(op)
+      .Case([](LLVM::GEPOp gep) { gep.setNoWrapFlags({}); })
+      .Case<arith::DivSIOp, arith::DivUIOp, arith::ShRSIOp, arith::ShRUIOp>(
+          [](auto exact) { exact.setIsExact(false); });
+}
+
+Predicate heddle::getOrder(scf::ForOp loop) {
+  return loop.getUnsignedCmp() ? Predicate::ult : Predicate::slt;
+}
+
 static void expand(scf::ForOp loop) {
   CodeBuilder b(loop);
   Values inits = {b.zero(loop.getStep().getType())};
@@ -30,8 +70,7 @@ static void expand(scf::ForOp loop) {
       inits, ValueRange(inits).getTypes(),
       [&](ValueRange state) {
         Values tested = {
-            b.compare(loop.getUnsignedCmp() ? Predicate::ult : Predicate::slt,
-                      getCounter(state), loop.getUpperBound())};
+            b.compare(getOrder(loop), getCounter(state), loop.getUpperBound())};
         llvm::append_range(tested, state);
         return tested;
       },

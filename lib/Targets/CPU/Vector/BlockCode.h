@@ -15,6 +15,22 @@ mlir::Value makeBlockBuffer(CodeBuilder &b, mlir::Type element, int64_t count);
 void initializeBlockBuffer(mlir::Value buffer,
                            llvm::function_ref<void(CodeBuilder &)> fill);
 
+/// A vector mask as an integer, with lane 0 in its lowest bit.
+mlir::Value bitsOf(CodeBuilder &b, mlir::Value mask);
+mlir::Value anyLane(CodeBuilder &b, mlir::Value mask);
+
+/// These take a null mask for all lanes.
+mlir::Value loadVector(CodeBuilder &b, mlir::VectorType type,
+                       mlir::Value pointer, mlir::Value mask);
+void storeVector(CodeBuilder &b, mlir::Value vector, mlir::Value pointer,
+                 mlir::Value mask);
+
+/// Removes the flags that make the result of `op` poison.
+void dropPromises(mlir::Operation *op);
+
+/// The comparison of its counter with its bound on which `loop` goes on.
+Predicate getOrder(mlir::scf::ForOp loop);
+
 /// Rewrites as scf.while the divergent scf.for loops that pass `test`. The new
 /// loop carries the distance from the lower bound, which is mostly uniform.
 void expandDivergentLoops(mlir::gpu::GPUFuncOp kernel,

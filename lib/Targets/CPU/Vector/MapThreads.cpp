@@ -1,10 +1,8 @@
 // Turns heddle.threads into loops over groups of lanes.
 
-#include "heddle/Runtime/Abi.h"
-#include "heddle/Support/CodeBuilder.h"
+#include "Interleaver.h"
+#include "Layout.h"
 #include "heddle/Targets/CPU/Passes.h"
-
-#include <numeric>
 
 namespace heddle {
 #define GEN_PASS_DEF_MAPTHREADS
@@ -13,35 +11,6 @@ namespace heddle {
 
 using namespace mlir;
 using namespace heddle;
-
-namespace {
-/// How the threads of a block are dealt out to SIMD lanes.
-struct Layout {
-  int64_t width;
-  /// Each group of lanes lies in one row of the block, so y and z are uniform.
-  /// Otherwise groups take consecutive threads, whatever their rows.
-  bool byRows;
-};
-} // namespace
-
-/// Shorter rows would leave too many lanes idle.
-static constexpr int64_t kMinRowLength = 8;
-
-static Layout chooseLayout(gpu::GPUFuncOp kernel) {
-  constexpr int64_t kFull = abi::kSubgroupSize;
-  auto fitting = [&](int64_t threads) {
-    return threads ? std::min<int64_t>(kFull, llvm::PowerOf2Ceil(threads))
-                   : kFull;
-  };
-  BlockSize size = BlockSize::of(kernel);
-  int64_t row = size.dims[0];
-  if ((size.dims[1] == 1 && size.dims[2] == 1) || (row && row % kFull == 0))
-    return {fitting(row), true};
-  if (findOp(kernel, isSubgroupOp) || (row && row < kMinRowLength))
-    return {fitting(size.threads()), false};
-  int64_t dividing = std::gcd(row, kFull);
-  return {dividing >= kMinRowLength ? dividing : fitting(row), true};
-}
 
 static bool isThreadX(Value value) {
   if (Operation *op = value.getDefiningOp();
@@ -88,72 +57,105 @@ static Value getBusyThreads(CodeBuilder &b, ThreadsOp region, Value row) {
   return tighten(b, region, guard.getCondition(), row);
 }
 
-/// Copies the region's code for the thread with the given ids.
-static void copyThread(CodeBuilder &b, ThreadsOp region, ValueRange ids,
-                       Value index, Value lane) {
-  b.inlineCopy(region.getRegion(), {});
-  for (Operation *op : collect<Operation *>(b.getBlock()->getParentOp())) {
-    if (auto id = dyn_cast<gpu::ThreadIdOp>(op))
-      replaceOp(op, ids[llvm::to_underlying(id.getDimension())]);
-    else if (isThreadId(op))
-      replaceOp(op, isa<LaneOp>(op) ? lane : index);
-  }
-}
+namespace {
+class Mapper {
+public:
+  Mapper(ThreadsOp region, const ShapeAnalysis &shapes, int64_t vectorBits)
+      : region(region), shapes(shapes), b(region), sizes(b.blockSizes()),
+        layout(Layout::choose(region, shapes, vectorBits)) {}
 
-/// Calls `body` with positions below `count`, as far as `busy` at least.
-static void buildGroups(CodeBuilder &b, Value count, Value busy, int64_t width,
-                        function_ref<void(Value position, Value lane)> body) {
-  b.forEach(b.index(0), busy, width, [&](Value first) {
+  /// Emits the loops before the region, which it leaves.
+  void run() {
+    if (!layout.byRows) {
+      Value count = b.mul(b.mul(sizes[0], sizes[1]), sizes[2]);
+      return buildRow(count, count, {}, {});
+    }
+    Value busy = getBusyThreads(b, region, sizes[0]);
+    b.forEach(b.index(0), sizes[2], 1, [&](Value z) {
+      b.forEach(b.index(0), sizes[1], alongY(),
+                [&](Value y) { buildRow(sizes[0], busy, y, z); });
+    });
+  }
+
+private:
+  int64_t alongX() { return static_cast<int64_t>(region.getInterleaveX()); }
+  int64_t alongY() { return static_cast<int64_t>(region.getInterleaveY()); }
+
+  /// Covers the positions below `count`, as far as `busy` at least.
+  void buildRow(Value count, Value busy, Value y, Value z) {
+    int64_t rest = layout.row % layout.width;
+    // A last group with lanes past the end must mask them.
+    if (!layout.row || (rest && layout.hasSubgroups && alongX() == 1))
+      return b.forEach(b.index(0), busy, layout.width, [&](Value first) {
+        buildGroups({first, y, z}, layout.width, 1, count);
+      });
+    Value whole = b.index(layout.row - rest);
+    b.forEach(b.index(0), b.createOrFold<arith::MinSIOp>(busy, whole),
+              layout.width * alongX(), [&](Value first) {
+                buildGroups({first, y, z}, layout.width, alongX(), {});
+              });
+    if (rest)
+      b.ifThen(b.compare(Predicate::sgt, busy, whole), [&] {
+        if (layout.hasSubgroups)
+          buildGroups({whole, y, z}, layout.width, 1, count);
+        else
+          buildGroups({whole, y, z}, rest, 1, {});
+      });
+  }
+
+  ThreadIds getIds(Value position, Value y, Value z, Value lane) {
+    if (layout.byRows)
+      return {{position, y, z}, b.linearize({position, y, z}, sizes), lane};
+    Value row = b.udiv(position, sizes[0]);
+    bool isPlane = getConstantIntValue(sizes[2]) == 1;
+    return {{b.urem(position, sizes[0]), isPlane ? row : b.urem(row, sizes[1]),
+             b.udiv(row, sizes[1])},
+            position,
+            lane};
+  }
+
+  /// One heddle.lanes, for `groups` groups from `first` on in each interleaved
+  /// row. Positions from `end` on, if it is given, are idle.
+  void buildGroups(std::array<Value, 3> first, int64_t width, int64_t groups,
+                   Value end) {
     auto lanes = b.make<LanesOp>(width);
     OpBuilder::InsertionGuard guard(b);
     Value lane =
         b.createBlock(&lanes.getRegion(), {}, b.getIndexType(), b.getLoc())
             ->getArgument(0);
-    Value position = b.add(first, lane);
-    if (getConstantIntValue(count).value_or(1) % width == 0)
-      body(position, lane);
+    Value position = b.add(first[0], lane);
+    SmallVector<ThreadIds> threads;
+    for (int64_t row : llvm::seq(alongY()))
+      for (int64_t group : llvm::seq(groups))
+        threads.push_back(getIds(b.add(position, group * width),
+                                 row ? b.add(first[1], row) : first[1],
+                                 first[2], lane));
+    auto body = [&] { emitInterleaved(b, region, shapes, threads); };
+    if (end)
+      b.ifThen(b.compare(Predicate::ult, position, end), body);
     else
-      b.ifThen(b.compare(Predicate::ult, position, count),
-               [&] { body(position, lane); });
+      body();
     b.make<YieldOp>();
-  });
-}
-
-static void map(ThreadsOp region, BlockSize size, Layout layout) {
-  CodeBuilder b(region);
-  Values sizes = b.xyz<gpu::BlockDimOp>();
-  for (auto [value, known] : llvm::zip(sizes, size.dims))
-    if (known)
-      value = b.index(known);
-
-  if (layout.byRows) {
-    Value busy = getBusyThreads(b, region, sizes[0]);
-    b.forEach(b.index(0), sizes[2], 1, [&](Value z) {
-      b.forEach(b.index(0), sizes[1], 1, [&](Value y) {
-        buildGroups(b, sizes[0], busy, layout.width, [&](Value x, Value lane) {
-          copyThread(b, region, {x, y, z}, b.linearize({x, y, z}, sizes), lane);
-        });
-      });
-    });
-  } else {
-    Value count = b.mul(b.mul(sizes[0], sizes[1]), sizes[2]);
-    buildGroups(b, count, count, layout.width, [&](Value index, Value lane) {
-      Value row = b.udiv(index, sizes[0]);
-      Value y = size.dims[2] == 1 ? row : b.urem(row, sizes[1]);
-      copyThread(b, region, {b.urem(index, sizes[0]), y, b.udiv(row, sizes[1])},
-                 index, lane);
-    });
   }
-  region.erase();
-}
 
-namespace {
+  ThreadsOp region;
+  const ShapeAnalysis &shapes;
+  CodeBuilder b;
+  Values sizes;
+  Layout layout;
+};
+
 struct MapThreadsPass : heddle::impl::MapThreadsBase<MapThreadsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     gpu::GPUFuncOp kernel = getOperation();
-    Layout layout = chooseLayout(kernel);
-    for (ThreadsOp region : collect<ThreadsOp>(kernel))
-      map(region, BlockSize::of(kernel), layout);
+    ShapeAnalysis shapes(kernel, ShapeAnalysis::Scope::Block);
+    SmallVector<ThreadsOp> regions = collect<ThreadsOp>(kernel);
+    for (ThreadsOp region : regions)
+      Mapper(region, shapes, vectorBits).run();
+    for (ThreadsOp region : regions)
+      region.erase();
     // Outside the loops over threads, everything runs once.
     for (OnceOp once : collect<OnceOp>(kernel))
       replaceOp(once, CodeBuilder(once).inlineCopy(once.getRegion(), {}));

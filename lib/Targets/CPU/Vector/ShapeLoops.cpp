@@ -13,9 +13,6 @@ namespace heddle {
 using namespace mlir;
 using namespace heddle;
 
-static constexpr int64_t kMaxUnrolledRounds = 32;
-static constexpr int64_t kMaxUnrolledOps = 1024;
-
 /// The distance is often uniform where the index itself is not.
 static void carryDistances(scf::ForOp loop) {
   for (BlockArgument carried : loop.getRegionIterArgs()) {
@@ -45,40 +42,13 @@ static void carryDistances(scf::ForOp loop) {
   }
 }
 
-static bool isWorthUnrolling(scf::ForOp loop) {
-  std::optional<APInt> rounds = loop.getStaticTripCount();
-  if (!rounds || rounds->ugt(kMaxUnrolledRounds) || hasBlockSync(loop) ||
-      !findOp(loop, llvm::IsaPred<ExchangeOp>))
-    return false;
-  return std::ssize(collect<Operation *>(loop)) * rounds->getZExtValue() <=
-         kMaxUnrolledOps;
-}
-
-static void unroll(scf::ForOp loop) {
-  CodeBuilder b(loop);
-  Values state = {loop.getLowerBound()};
-  llvm::append_range(state, loop.getInitArgs());
-  uint64_t rounds = loop.getStaticTripCount().value_or(APInt()).getZExtValue();
-  for (; rounds > 0; --rounds) {
-    Values next = b.inlineCopy(loop.getRegion(), state);
-    next.insert(next.begin(), b.add(state.front(), loop.getStep()));
-    state = next;
-  }
-  replaceOp(loop, ValueRange(state).drop_front());
-}
-
 namespace {
 struct ShapeLoopsPass : heddle::impl::ShapeLoopsBase<ShapeLoopsPass> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
     scf::populateUpliftWhileToForPatterns(patterns);
     (void)applyPatternsGreedily(getOperation(), std::move(patterns));
-    for (auto loop : collect<scf::ForOp>(getOperation())) {
-      if (isWorthUnrolling(loop))
-        unroll(loop);
-      else
-        carryDistances(loop);
-    }
+    llvm::for_each(collect<scf::ForOp>(getOperation()), carryDistances);
   }
 };
 } // namespace

@@ -19,7 +19,7 @@ struct VectorizeLanesPass
     gpu::GPUFuncOp kernel = getOperation();
     constexpr auto kScope = ShapeAnalysis::Scope::Lanes;
     expandDivergentLoops(kernel, kScope, [](Operation *op) {
-      return op->getParentOfType<LanesOp>();
+      return op->getParentOfType<LanesOp>() && !op->getParentOfType<SerialOp>();
     });
     ShapeAnalysis shapes(kernel, kScope);
     SmallVector<LanesOp> regions = collect<LanesOp>(kernel);

@@ -49,7 +49,7 @@ Values Widener::emitIf(scf::IfOp op, Value mask) {
   if (shape.isUniform()) {
     choice = scalar(condition);
   } else {
-    Value bits = bitsOf(vector(condition));
+    Value bits = bitsOf(b, vector(condition));
     choice = b.compare(Predicate::eq, bits, -1);
     agree = b.make<arith::OrIOp>(choice, b.compare(Predicate::eq, bits, 0));
   }
@@ -65,7 +65,7 @@ Values Widener::emitMaskedIf(scf::IfOp op, Value mask) {
     auto body = [&] { return emitBody(branch, {}, op.getResults(), active); };
     if (isCheap(branch))
       return body();
-    return b.ifElse(anyLane(active), types, body,
+    return b.ifElse(anyLane(b, active), types, body,
                     [&] { return b.zeros(types); });
   };
   Value condition = vector(op.getCondition());
@@ -151,5 +151,5 @@ Values Widener::emitMaskedWhile(scf::WhileOp op, const Values &inits,
       [&](ValueRange in, Value active) {
         return emitBody(op.getAfterBody(), in, op.getBeforeArguments(), active);
       },
-      [&](Value active) { return anyLane(active); });
+      [&](Value active) { return anyLane(b, active); });
 }

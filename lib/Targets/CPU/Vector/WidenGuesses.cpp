@@ -50,11 +50,8 @@ Value Widener::testGuess(Operation *op) {
             Value isPlain =
                 b.both(b.both(inOrder, b.compare(Predicate::sge, least, 0)),
                        b.compare(Predicate::sgt, other, span));
-            Value divisor =
-                b.make<LLVM::FreezeOp>(b.toStorage(other)).getResult();
-            divisor =
-                b.make<arith::MaxUIOp>(b.fromStorage(divisor, other.getType()),
-                                       b.integer(other.getType(), 1));
+            Value divisor = b.make<arith::MaxUIOp>(
+                b.freeze(other), b.integer(other.getType(), 1));
             return b.both(isPlain,
                           b.compare(Predicate::ult, b.urem(least, divisor),
                                     b.add(divisor, -span)));

@@ -5,224 +5,129 @@
 using namespace mlir;
 using namespace heddle;
 
-namespace {
-/// Neighbouring lanes that access neighbouring elements, or all the same one.
-struct Run {
-  int64_t firstLane, length, offset;
-  bool repeats;
-};
-
-/// An access whose lanes lie at known distances from lane 0.
-class PatternAccess {
-public:
-  /// Fails unless the distances are whole elements.
-  static std::optional<PatternAccess> get(CodeBuilder &b, const Shape &shape,
-                                          int64_t width, Type element,
-                                          Value original, Value first) {
-    if (shape.isVarying())
-      return std::nullopt;
-    PatternAccess access(b, element, first, shape.distances(width));
-    int64_t bytes = getByteSize(element);
-    // LLVM packs vectors of other integers more tightly than arrays.
-    if (element != getStorageType(element) ||
-        llvm::any_of(access.offsets, [&](int64_t at) { return at % bytes; }))
-      return std::nullopt;
-    for (int64_t &offset : access.offsets)
-      offset /= bytes;
-    access.findRuns();
-    while (auto gep = original.getDefiningOp<LLVM::GEPOp>())
-      original = gep.getBase();
-    access.hasSlack = original.getDefiningOp<BlockBufferOp>() &&
-                      access.span * bytes <= BlockBufferOp::kSlackBytes;
-    return access;
-  }
-
-  bool canLoad(Value mask) const {
-    return !mask || hasSlack || runs.size() == 1 || (isDistinct && isNear()) ||
-           (isDistinct && hasLongRuns());
-  }
-
-  Value load(Value mask) {
-    if (hasSlack || (runs.size() == 1 && runs[0].repeats))
-      mask = {};
-    if (runs.size() > kFewRuns && isNear())
-      return b.shuffle(loadRange(least, span, spreadOut(mask)), fromLeast());
-    if (!hasLongRuns())
-      return b.make<vector::FromElementsOp>(
-          vectorOf(width()), llvm::map_to_vector(offsets, [&](int64_t at) {
-            return b.load(element, address(at));
-          }));
-    Value result = b.zero(vectorOf(width()));
-    for (const Run &run : runs) {
-      Value piece =
-          run.repeats
-              ? b.make<vector::BroadcastOp>(
-                    vectorOf(run.length), b.load(element, address(run.offset)))
-              : loadRange(run.offset, run.length, slice(mask, run));
-      result = b.createOrFold<vector::InsertStridedSliceOp>(
-          piece, result, run.firstLane, int64_t{1});
-    }
-    return result;
-  }
-
-  bool canStore(Value mask) const {
-    return isDistinct && (!mask || span == width() || hasLongRuns());
-  }
-
-  void store(Value value, Value mask) {
-    if (span == width())
-      return storeRange(least, b.shuffle(value, getOwners()), spreadOut(mask));
-    if (hasLongRuns()) {
-      for (const Run &run : runs)
-        storeRange(run.offset, slice(value, run), slice(mask, run));
-      return;
-    }
-    for (auto [lane, offset] : llvm::enumerate(offsets))
-      b.store(b.make<vector::ExtractOp>(value, lane), address(offset));
-  }
-
-private:
-  /// So few that separate loads beat one wide load and a permute.
-  static constexpr size_t kFewRuns = 4;
-  /// The most elements that a wide load reads for each that it needs.
-  static constexpr int64_t kMaxWaste = 4;
-
-  PatternAccess(CodeBuilder &b, Type element, Value first,
-                SmallVector<int64_t> offsets)
-      : b(b), element(element), first(first), offsets(std::move(offsets)) {}
-
-  void findRuns() {
-    for (auto [lane, offset] : llvm::enumerate(offsets)) {
-      Run *last = runs.empty() ? nullptr : &runs.back();
-      if (last && last->length == 1)
-        last->repeats = offset == last->offset;
-      if (last && offset == last->offset + (last->repeats ? 0 : last->length))
-        ++last->length;
-      else
-        runs.push_back({static_cast<int64_t>(lane), 1, offset, false});
-    }
-    auto [low, high] = std::ranges::minmax(offsets);
-    least = low;
-    span = high - low + 1;
-    isDistinct = llvm::DenseSet<int64_t>(llvm::from_range, offsets).size() ==
-                 offsets.size();
-  }
-
-  int64_t width() const { return std::ssize(offsets); }
-  bool isNear() const { return span <= kMaxWaste * width(); }
-  bool hasLongRuns() const {
-    return runs.size() <= std::max(kFewRuns, offsets.size() / 4);
-  }
-  VectorType vectorOf(int64_t size) { return VectorType::get(size, element); }
-  Value address(int64_t offset) { return b.advance(first, element, offset); }
-
-  SmallVector<int64_t> fromLeast() const {
-    return llvm::map_to_vector(offsets, [&](int64_t at) { return at - least; });
-  }
-
-  /// The lane that accesses each element of the span, or else `width()`.
-  SmallVector<int64_t> getOwners() const {
-    SmallVector<int64_t> owners(span, width());
-    for (auto [lane, position] : llvm::enumerate(fromLeast()))
-      owners[position] = static_cast<int64_t>(lane);
-    return owners;
-  }
-
-  /// The mask for the elements of the span.
-  Value spreadOut(Value mask) {
-    return mask ? b.createOrFold<vector::ShuffleOp>(
-                      mask, b.zero(mask.getType()), getOwners())
-                : mask;
-  }
-
-  Value slice(Value vector, const Run &run) {
-    return vector ? b.shuffle(vector,
-                              llvm::to_vector(llvm::seq(
-                                  run.firstLane, run.firstLane + run.length)))
-                  : vector;
-  }
-
-  Value loadRange(int64_t offset, int64_t size, Value mask) {
-    if (!mask)
-      return b.load(vectorOf(size), address(offset));
-    return b.make<LLVM::MaskedLoadOp>(vectorOf(size), address(offset), mask,
-                                      b.zero(vectorOf(size)),
-                                      getByteSize(element));
-  }
-
-  void storeRange(int64_t offset, Value value, Value mask) {
-    Value pointer = address(offset);
-    if (!mask)
-      b.store(value, pointer);
-    else if (hasSlack)
-      b.store(b.select(mask, value, b.load(value.getType(), pointer)), pointer);
-    else
-      b.make<LLVM::MaskedStoreOp>(value, pointer, mask, getByteSize(element));
-  }
-
-  CodeBuilder &b;
-  Type element;
-  /// The address of lane 0, from which `offsets` count elements.
-  Value first;
-  SmallVector<int64_t> offsets;
-  SmallVector<Run> runs;
-  int64_t least = 0;
-  int64_t span = 0;
-  /// No two lanes access one element.
-  bool isDistinct = false;
-  /// Idle lanes too lie in memory that only this core uses.
-  bool hasSlack = false;
-};
-} // namespace
+std::optional<PatternAccess> Widener::getPattern(const Access &access) {
+  return PatternAccess::get(b, shapes[access.pointer], width, access.type,
+                            access.pointer, scalar(access.pointer));
+}
 
 Value Widener::gather(Type element, Value pointers, Value mask) {
-  ++numGathers;
   return b.make<LLVM::masked_gather>(
       vectorOf(element), pointers, mask ? mask : broadcast(b.boolean(true)),
       b.zero(vectorOf(element)), getByteSize(element));
 }
 
-Value Widener::emitLoad(LLVM::LoadOp op, Value mask) {
-  Value pointer = op.getAddr();
-  std::optional<PatternAccess> access = PatternAccess::get(
-      b, shapes[pointer], width, op.getType(), pointer, scalar(pointer));
-  if (!access || !access->canLoad(mask))
-    return gather(op.getType(), vector(pointer), mask);
-  if (!holds(pointer))
-    return access->load(mask);
-  return b
-      .ifElse(
-          holds(pointer), vectorOf(op.getType()),
-          [&] { return Values{access->load(mask)}; },
-          [&] { return emitLaneByLane(op, mask); })
-      .front();
+void Widener::scatter(Value values, Value pointers, Value mask) {
+  b.make<LLVM::masked_scatter>(values, pointers,
+                               mask ? mask : broadcast(b.boolean(true)),
+                               getByteSize(getElementTypeOrSelf(values)));
 }
 
-void Widener::emitStore(LLVM::StoreOp op, Value mask) {
-  Value pointer = op.getAddr();
+Values Widener::emitScattered(const Access &access, Value mask) {
+  Value pointers = vector(access.pointer);
+  if (!access.isStore)
+    return {gather(access.type, pointers, mask)};
+  scatter(vector(access.op->getOperand(0)), pointers, mask);
+  return {};
+}
+
+Values Widener::emitWithFallback(Value isRight, const Access &access,
+                                 Value mask, function_ref<Values()> fast) {
+  if (!isRight)
+    return fast();
+  return b.ifElse(isRight, typesFor(access.op->getResults()), fast,
+                  [&] { return emitScattered(access, mask); });
+}
+
+bool Widener::isComputedFromIds(Value value) {
+  llvm::SetVector<Value> sources;
+  sources.insert(value);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    Operation *op = sources[i].getDefiningOp();
+    if (!shapes[sources[i]].isVarying())
+      continue;
+    if (!op || op->getNumRegions() > 0 || !isMemoryEffectFree(op))
+      return false;
+    sources.insert_range(op->getOperands());
+  }
+  return true;
+}
+
+/// Whether neighbouring indices are still neighbours after `op`; see
+/// LinearForm.
+static bool isPlainStep(Operation *op) {
+  unsigned from = getTrackedWidth(op->getOperand(0).getType());
+  if (isa<arith::IndexCastOp, arith::ExtSIOp>(op))
+    return from >= 32 && from <= getTrackedWidth(op->getResult(0).getType());
+  return isa<arith::AddIOp>(op) ||
+         (isa<arith::IndexCastUIOp>(op) &&
+          from == getTrackedWidth(op->getResult(0).getType()));
+}
+
+Values Widener::emitIfContiguous(const Access &access, Value mask) {
+  // The test is cheapest on the index, before it is widened or added to.
+  auto gep = access.pointer.getDefiningOp<LLVM::GEPOp>();
+  if (!gep || gep.getIndices().size() != 1 ||
+      gep.getElemType() != access.type ||
+      access.type != getStorageType(access.type) ||
+      !shapes[gep.getBase()].isSurelyUniform() || !isComputedFromIds(gep) ||
+      getTrackedWidth(gep.getDynamicIndices()[0].getType()) < 32)
+    return emitScattered(access, mask);
+  SmallVector<Operation *> chain = {gep};
+  Value index = gep.getDynamicIndices()[0];
+  while (Operation *op = index.getDefiningOp()) {
+    auto moving = llvm::filter_to_vector(op->getOperands(), [&](Value operand) {
+      return !shapes[operand].isSurelyUniform();
+    });
+    if (moving.size() != 1 || !isPlainStep(op))
+      break;
+    chain.push_back(op);
+    index = moving.front();
+  }
+
+  Value indices = b.freeze(vector(index));
+  Value first = b.make<vector::ExtractOp>(indices, 0);
+  Value differs = b.compare(
+      Predicate::ne, indices,
+      b.add(broadcast(first),
+            constants(index.getType(), llvm::to_vector(llvm::seq(width)))));
+  return emitWithFallback(
+      b.negate(anyLane(b, b.both(mask, differs))), access, mask, [&] {
+        Value address = first;
+        for (Operation *op : llvm::reverse(chain)) {
+          Operation *copy = b.clone(*op);
+          for (OpOperand &operand : copy->getOpOperands())
+            operand.set(shapes[operand.get()].isSurelyUniform()
+                            ? scalar(operand.get())
+                            : address);
+          dropPromises(copy);
+          address = copy->getResult(0);
+        }
+        if (!access.isStore)
+          return Values{loadVector(b, vectorOf(access.type), address, mask)};
+        storeVector(b, vector(access.op->getOperand(0)), address, mask);
+        return Values();
+      });
+}
+
+Values Widener::emitAccess(const Access &access, Value mask) {
   // Mostly one lane is active here, and the loop visits only that.
-  if (shapes[pointer].isUniform()) {
-    emitLaneByLane(op, mask);
-    return;
-  }
-  Type type = op.getValue().getType();
-  Value value = vector(op.getValue());
-  std::optional<PatternAccess> access = PatternAccess::get(
-      b, shapes[pointer], width, type, pointer, scalar(pointer));
-  if (!access || !access->canStore(mask)) {
-    ++numGathers;
-    b.make<LLVM::masked_scatter>(value, vector(pointer),
-                                 mask ? mask : broadcast(b.boolean(true)),
-                                 getByteSize(type));
-    return;
-  }
-  auto store = [&] {
-    access->store(value, mask);
-    return Values();
-  };
-  if (holds(pointer))
-    b.ifElse(holds(pointer), {}, store,
-             [&] { return emitLaneByLane(op, mask); });
-  else
-    store();
+  if (access.isStore && shapes[access.pointer].isUniform())
+    return emitLaneByLane(access.op, mask);
+  std::optional<PatternAccess> pattern = getPattern(access);
+  if (pattern &&
+      (access.isStore ? pattern->canStore(mask) : pattern->canLoad(mask)))
+    return emitWithFallback(holds(access.pointer), access, mask, [&] {
+      if (!access.isStore)
+        return Values{pattern->load(mask)};
+      pattern->store(vector(access.op->getOperand(0)), mask);
+      return Values();
+    });
+
+  ++numGathers;
+  remarkSlow(access.op->getLoc(),
+             Twine(access.isStore ? "this store is a scatter"
+                                  : "this load is a gather") +
+                 ": neighbouring threads may not use neighbouring elements");
+  return shapes[access.pointer].isVarying() ? emitIfContiguous(access, mask)
+                                            : emitScattered(access, mask);
 }

@@ -23,14 +23,6 @@ Value Widener::constants(Type element, ArrayRef<int64_t> lanes) {
       DenseElementsAttr::get(vectorOf(element), bits));
 }
 
-Value Widener::bitsOf(Value mask) {
-  return b.make<LLVM::BitcastOp>(b.getIntegerType(width), mask);
-}
-
-Value Widener::anyLane(Value mask) {
-  return b.compare(Predicate::ne, bitsOf(mask), 0);
-}
-
 Value Widener::scalar(Value value) {
   auto found = values.find(value);
   return found == values.end() ? value : found->second.scalar;
@@ -87,27 +79,11 @@ void Widener::define(ValueRange targets, ValueRange widened) {
 // Ops
 //===----------------------------------------------------------------------===//
 
-static bool isDivision(Operation *op) {
-  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(
-      op);
-}
-
 static bool hasVectorForm(Operation *op) {
   if (auto gep = dyn_cast<LLVM::GEPOp>(op))
     return gep.getIndices().size() == 1;
   return op->hasTrait<OpTrait::Vectorizable>() ||
          isa<LLVM::SelectOp, LLVM::PtrToIntOp, LLVM::IntToPtrOp>(op);
-}
-
-/// Removes the flags that make a result poison.
-static void dropPromises(Operation *op) {
-  if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
-    op->setAttr(flagged.getIntegerOverflowAttrName(),
-                arith::IntegerOverflowFlagsAttr::get(op->getContext(), {}));
-  TypeSwitch<Operation *>(op)
-      .Case([](LLVM::GEPOp gep) { gep.setNoWrapFlags({}); })
-      .Case<arith::DivSIOp, arith::DivUIOp, arith::ShRSIOp, arith::ShRUIOp>(
-          [](auto exact) { exact.setIsExact(false); });
 }
 
 void Widener::run() {
@@ -116,22 +92,29 @@ void Widener::run() {
 }
 
 void Widener::emit(Block &block, Value mask) {
-  for (Operation &op : block.without_terminator())
-    emit(&op, mask);
+  auto groups = findAccessGroups(
+      block, [&](const Access &access) { return isWorthGrouping(access); });
+  DenseMap<Operation *, const AccessGroup *> groupOf;
+  for (const AccessGroup &group : groups)
+    for (const AccessGroup::Member &member : group.members)
+      groupOf[member.access.op] = &group;
+  for (Operation &op : block.without_terminator()) {
+    b.setLoc(op.getLoc());
+    const AccessGroup *group = groupOf.lookup(&op);
+    if (!group)
+      emit(&op, mask);
+    else if (group->getAnchor().access.op == &op)
+      emitGroup(*group, mask);
+  }
 }
 
 void Widener::emit(Operation *op, Value mask) {
-  b.setLoc(op->getLoc());
   auto isUniform = [&](Value value) { return shapes[value].isSurelyUniform(); };
-  bool isRepeated = isRepeatable(op);
-  if (isRepeated &&
+  if (isRepeatable(op) &&
       (op->getNumResults() > 0 ? !shapes[op->getResult(0)].isVarying()
                                : llvm::all_of(op->getOperands(), isUniform)))
     return emitScalar(op, mask);
 
-  auto onlyIfRepeated = [&](function_ref<Values()> widen) {
-    return isRepeated ? widen() : emitLaneByLane(op, mask);
-  };
   Values results =
       TypeSwitch<Operation *, Values>(op)
           .Case([&](scf::IfOp branch) { return emitIf(branch, mask); })
@@ -144,18 +127,14 @@ void Widener::emit(Operation *op, Value mask) {
           .Case([&](gpu::SubgroupReduceOp reduce) {
             return Values{emitReduce(reduce, mask)};
           })
-          .Case([&](LLVM::LoadOp load) {
-            return onlyIfRepeated([&] { return Values{emitLoad(load, mask)}; });
-          })
-          .Case([&](LLVM::StoreOp store) {
-            return onlyIfRepeated([&] {
-              emitStore(store, mask);
-              return Values();
-            });
+          .Case([&](LLVM::AtomicRMWOp atomic) {
+            return emitAtomic(atomic, mask);
           })
           .Default([&](Operation *) {
+            if (std::optional<Access> access = Access::of(op))
+              return emitAccess(*access, mask);
             return hasVectorForm(op) ? emitElementwise(op, mask)
-                                     : emitLaneByLane(op, mask);
+                                     : emitSlowly(op, mask);
           });
   define(op->getResults(), results);
 }
@@ -197,7 +176,7 @@ Values Widener::emitElementwise(Operation *op, Value mask) {
                            ? scalar(operand.get())
                            : vector(operand.get()));
   }
-  if (mask && isDivision(op) && !isSpeculatable(op))
+  if (mask && isDivision(op) && mayTrap(op))
     operands[1] =
         b.select(mask, operands[1], b.integer(operands[1].getType(), 1));
   Operation *wide = b.clone(*op);
@@ -207,8 +186,31 @@ Values Widener::emitElementwise(Operation *op, Value mask) {
   return wide->getResults();
 }
 
-Values Widener::emitLaneByLane(Operation *op, Value mask) {
+Values Widener::forEachLane(Value mask, ValueRange inits,
+                            function_ref<Values(Value, ValueRange)> body) {
+  if (!mask)
+    return b.forLoop(b.index(0), b.index(width), b.index(1), inits, body);
+  Values state =
+      concat({b.castInteger(bitsOf(b, mask), b.getI64Type(), false), inits});
+  state = b.whileLoop(
+      state, ValueRange(state).getTypes(),
+      [&](ValueRange in) {
+        Values next =
+            body(b.make<math::CountTrailingZerosOp>(in[0]), in.drop_front());
+        Value rest = b.make<arith::AndIOp>(in[0], b.add(in[0], -1));
+        return concat({b.compare(Predicate::ne, rest, 0), rest, next});
+      },
+      [](ValueRange next) { return next; });
+  return ValueRange(state).drop_front();
+}
+
+Values Widener::emitSlowly(Operation *op, Value mask) {
   ++numSerial;
+  remarkSlow(op->getLoc(), "this runs one thread at a time");
+  return emitLaneByLane(op, mask);
+}
+
+Values Widener::emitLaneByLane(Operation *op, Value mask) {
   // Addresses are cheaper to compute lane by lane than to pass through memory.
   llvm::SetVector<Value> inputs(op->operand_begin(), op->operand_end());
   getUsedValuesDefinedAbove(op->getRegions(), inputs);
@@ -233,7 +235,7 @@ Values Widener::emitLaneByLane(Operation *op, Value mask) {
     return b.stackSlot(vectorOf(type));
   });
 
-  auto runLane = [&](Value lane) {
+  forEachLane(mask, {}, [&](Value lane, ValueRange) {
     for (auto [value, slot] : spilled)
       mapping.map(value, b.load(value.getType(),
                                 b.advance(slot, value.getType(), lane)));
@@ -242,20 +244,8 @@ Values Widener::emitLaneByLane(Operation *op, Value mask) {
     for (auto [result, slot] :
          llvm::zip(b.clone(*op, mapping)->getResults(), outputs))
       b.store(result, b.advance(slot, result.getType(), lane));
-  };
-  if (!mask) {
-    b.forEach(b.index(0), b.index(width), 1, runLane);
-  } else {
-    Value active = b.castInteger(bitsOf(mask), b.getI64Type(), false);
-    b.whileLoop(
-        active, active.getType(),
-        [&](ValueRange left) -> Values {
-          runLane(b.make<math::CountTrailingZerosOp>(left[0]));
-          Value rest = b.make<arith::AndIOp>(left[0], b.add(left[0], -1));
-          return {b.compare(Predicate::ne, rest, 0), rest};
-        },
-        [](ValueRange rest) { return rest; });
-  }
+    return Values();
+  });
   Values results;
   for (auto [type, slot] : llvm::zip(op->getResultTypes(), outputs))
     results.push_back(b.load(vectorOf(type), slot));
@@ -283,7 +273,7 @@ Value Widener::emitExchange(ExchangeOp op) {
                        return source.offset(l) & (width - 1);
                      }));
   // An idle lane's source may be poison, and must still be an address.
-  Value lanes = b.urem(b.make<LLVM::FreezeOp>(vector(op.getLane())), width);
+  Value lanes = b.urem(b.freeze(vector(op.getLane())), width);
   Type type = op.getType();
   return b.fromStorage(
       gather(getStorageType(type), b.advance(b.spill(all), type, lanes), {}),

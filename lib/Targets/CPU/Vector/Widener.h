@@ -3,7 +3,8 @@
 #ifndef HEDDLE_TARGETS_CPU_VECTOR_WIDENER_H
 #define HEDDLE_TARGETS_CPU_VECTOR_WIDENER_H
 
-#include "BlockCode.h"
+#include "PatternAccess.h"
+#include "heddle/Analysis/AccessGroups.h"
 
 namespace heddle {
 
@@ -48,9 +49,6 @@ private:
   }
   Value broadcast(Value scalar);
   Value constants(Type element, llvm::ArrayRef<int64_t> values);
-  /// A mask as an integer, with lane 0 in its lowest bit.
-  Value bitsOf(Value mask);
-  Value anyLane(Value mask);
 
   Value scalar(Value value);
   Value holds(Value value) { return values.lookup(value).holds; }
@@ -64,7 +62,12 @@ private:
   void emit(Operation *op, Value mask);
   void emitScalar(Operation *op, Value mask);
   Values emitElementwise(Operation *op, Value mask);
+  /// A loop over the active lanes, which carries `inits`.
+  Values forEachLane(Value mask, ValueRange inits,
+                     llvm::function_ref<Values(Value lane, ValueRange)> body);
   Values emitLaneByLane(Operation *op, Value mask);
+  /// The same, with a remark.
+  Values emitSlowly(Operation *op, Value mask);
   Value emitExchange(ExchangeOp op);
   Value emitReduce(mlir::gpu::SubgroupReduceOp op, Value mask);
 
@@ -75,9 +78,29 @@ private:
 
   // WidenMemory.cpp.
 
-  Value emitLoad(mlir::LLVM::LoadOp op, Value mask);
-  void emitStore(mlir::LLVM::StoreOp op, Value mask);
+  Values emitAccess(const Access &access, Value mask);
+  std::optional<PatternAccess> getPattern(const Access &access);
+  /// Runs `fast` if `isRight`, which may be null for always.
+  Values emitWithFallback(Value isRight, const Access &access, Value mask,
+                          llvm::function_ref<Values()> fast);
+  /// Tests at run time whether the lanes happen to be neighbours.
+  Values emitIfContiguous(const Access &access, Value mask);
+  bool isComputedFromIds(Value value);
+  Values emitScattered(const Access &access, Value mask);
   Value gather(Type element, Value pointers, Value mask);
+  void scatter(Value values, Value pointers, Value mask);
+
+  // WidenGroups.cpp.
+
+  bool isWorthGrouping(const Access &access);
+  void emitGroup(const AccessGroup &group, Value mask);
+
+  // WidenAtomics.cpp.
+
+  Values emitAtomic(mlir::LLVM::AtomicRMWOp op, Value mask);
+  Value emitCombined(mlir::LLVM::AtomicRMWOp op,
+                     mlir::gpu::AllReduceOperation kind, Value mask);
+  Value emitCombinedFloatSum(mlir::LLVM::AtomicRMWOp op, Value mask);
 
   // WidenControlFlow.cpp.
 
