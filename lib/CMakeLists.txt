@@ -38,6 +38,7 @@ add_heddle_library(HeddleCPU
   Targets/CPU/Vector/BlockCode.cpp
   Targets/CPU/Vector/ConvergeBarriers.cpp
   Targets/CPU/Vector/FlattenMemRefs.cpp
+  Targets/CPU/Vector/FuseBlocks.cpp
   Targets/CPU/Vector/HoistLoads.cpp
   Targets/CPU/Vector/Interleaver.cpp
   Targets/CPU/Vector/Layout.cpp
@@ -48,20 +49,24 @@ add_heddle_library(HeddleCPU
   Targets/CPU/Vector/PlacePrivateMemory.cpp
   Targets/CPU/Vector/PlanInterleaving.cpp
   Targets/CPU/Vector/PlanRowWalks.cpp
+  Targets/CPU/Vector/PrefetchRows.cpp
   Targets/CPU/Vector/ScalarizeVectors.cpp
   Targets/CPU/Vector/SeparateBuffers.cpp
   Targets/CPU/Vector/ShapeLoops.cpp
   Targets/CPU/Vector/ShareLoops.cpp
+  Targets/CPU/Vector/Simplify.cpp
   Targets/CPU/Vector/SplitAtBarriers.cpp
   Targets/CPU/Vector/ThreadRanges.cpp
   Targets/CPU/Vector/UnrollPatterns.cpp
   Targets/CPU/Vector/ValueSplitter.cpp
   Targets/CPU/Vector/VectorizeLanes.cpp
   Targets/CPU/Vector/WidenAtomics.cpp
+  Targets/CPU/Vector/WidenContiguous.cpp
   Targets/CPU/Vector/WidenControlFlow.cpp
   Targets/CPU/Vector/WidenGroups.cpp
   Targets/CPU/Vector/WidenGuesses.cpp
   Targets/CPU/Vector/WidenMemory.cpp
+  Targets/CPU/Vector/WidenSerial.cpp
   Targets/CPU/Vector/Widener.cpp
   PRECOMPILED LINK HeddleAnalysis)
 

@@ -62,7 +62,8 @@ bool heddle::conflicts(Operation *op, const Access &access) {
     if (std::optional<Access> other = Access::of(inner))
       return (access.isStore || other->isStore) && mayOverlap(access, *other);
     // Lanes that exchange values may also be handing each other memory.
-    return !inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
+    return !isa<LLVM::Prefetch>(inner) &&
+           !inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
            !isMemoryEffectFree(inner);
   });
 }
@@ -71,15 +72,7 @@ bool heddle::conflicts(Operation *op, const Access &access) {
 // Sums
 //===----------------------------------------------------------------------===//
 
-namespace {
-/// The value of an op as a constant plus multiples of its operands.
-struct Sum {
-  SmallVector<std::pair<Value, uint64_t>, 2> terms;
-  uint64_t constant = 0;
-};
-} // namespace
-
-static std::optional<Sum> asSum(Operation *op) {
+std::optional<Sum> Sum::of(Operation *op) {
   if (!op || op->getNumResults() != 1 ||
       getTrackedWidth(op->getResult(0).getType()) < 32)
     return std::nullopt;
@@ -119,7 +112,7 @@ LinearForm LinearForm::of(Value value) {
   SmallVector<std::pair<Value, uint64_t>> pending = {{value, 1}};
   for (int budget = kMaxSums; !pending.empty(); --budget) {
     auto [part, factor] = pending.pop_back_val();
-    std::optional<Sum> sum = asSum(part.getDefiningOp());
+    std::optional<Sum> sum = Sum::of(part.getDefiningOp());
     if (!sum || budget <= 0) {
       factors[part.getAsOpaquePointer()] += factor;
       continue;
@@ -168,7 +161,7 @@ private:
       return loop ? get(loop.getTiedLoopInit(argument)->get()) : 0;
     }
     Operation *op = value.getDefiningOp();
-    if (std::optional<Sum> sum = asSum(op)) {
+    if (std::optional<Sum> sum = Sum::of(op)) {
       uint64_t total = 0;
       for (auto [term, factor] : sum->terms) {
         std::optional<int64_t> stride = get(term);
@@ -219,4 +212,10 @@ bool heddle::isScattered(const Access &access) {
       getThreadStride(access.pointer, gpu::Dimension::x);
   int64_t bytes = getByteSize(access.type);
   return !stride || *stride > bytes || *stride < -bytes;
+}
+
+bool heddle::isTransposing(const Access &access) {
+  return isScattered(access) &&
+         getThreadStride(access.pointer, gpu::Dimension::y) ==
+             getByteSize(access.type);
 }

@@ -73,6 +73,16 @@ SmallVector<int64_t> Shape::distances(unsigned lanes) const {
   });
 }
 
+std::optional<int64_t> Shape::getStride() const {
+  if (isVarying())
+    return std::nullopt;
+  int64_t stride = subtract(offset(1), offset(0), width);
+  for (unsigned lane = 2; lane < getNumOffsets(); ++lane)
+    if (subtract(offset(lane), offset(lane - 1), width) != stride)
+      return std::nullopt;
+  return stride;
+}
+
 std::pair<int64_t, int64_t> Shape::spread() const {
   auto [least, greatest] = std::ranges::minmax(distances(getNumOffsets()));
   return {least, greatest};

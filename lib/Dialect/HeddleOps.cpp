@@ -23,7 +23,9 @@ BlockSize BlockSize::of(Operation *function) {
   auto attr = function->getAttrOfType<DenseI32ArrayAttr>(kBlockSizeAttr);
   if (!attr || attr.size() != 3)
     return {};
-  return {{attr[0], attr[1], attr[2]}};
+  auto row = function->getAttrOfType<IntegerAttr>(kFusedRowAttr);
+  return {{attr[0], attr[1], attr[2]},
+          row ? static_cast<int32_t>(row.getInt()) : 0};
 }
 
 int64_t BlockSize::maxThreads() const {

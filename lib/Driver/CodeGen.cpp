@@ -6,6 +6,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Scalar/LoopUnrollPass.h"
 
 using namespace llvm;
 
@@ -14,7 +15,17 @@ static void optimize(Module &module, TargetMachine &machine) {
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager calls;
   ModuleAnalysisManager modules;
-  PassBuilder builder(&machine);
+  // Unrolling in part costs compile time, and for short loops mispredictions.
+  // Unrolling in full lets buffers become registers.
+  PipelineTuningOptions tuning;
+  tuning.LoopUnrolling = false;
+  tuning.LoopInterleaving = false;
+  PassBuilder builder(&machine, tuning);
+  builder.registerLoopOptimizerEndEPCallback(
+      [](LoopPassManager &passes, OptimizationLevel level) {
+        passes.addPass(
+            LoopFullUnrollPass(static_cast<int>(level.getSpeedupLevel())));
+      });
   builder.registerLoopAnalyses(loops);
   builder.registerFunctionAnalyses(functions);
   builder.registerCGSCCAnalyses(calls);

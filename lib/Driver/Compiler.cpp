@@ -10,6 +10,7 @@
 #include "heddle/Runtime/Abi.h"
 #include "heddle/Support/CodeBuilder.h"
 
+#include "mlir/IR/Verifier.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/IR/Module.h"
@@ -94,10 +95,12 @@ std::optional<CompiledProgram> Compiler::compile(const RunOptions &options,
     return std::nullopt;
 
   PassManager pm(&context);
+  // To verify after every pass would take as long as the passes.
+  pm.enableVerifier(false);
   buildCpuPipeline(pm, options.engine, machine.instructions);
   if (profile)
     profile->watch(pm);
-  if (failed(pm.run(module)))
+  if (failed(pm.run(module)) || failed(verify(module)))
     return std::nullopt;
   auto objects = generateObjects(module, machine, options.optLevel, profile);
   if (failed(objects))

@@ -48,7 +48,9 @@ public:
       : launch(launch), numThreads(numThreads),
         numShares(std::min(numThreads, kMaxShares)) {
     auto [size, extra] = std::div(launch.numBlocks() - begin, numShares);
-    longestRun = std::max<int64_t>(size / kLeastRunsPerShare, 1);
+    if (launch.kernel.flags & abi::FusesBlocks)
+      shortestRun = std::max<int64_t>(kFusedThreads / launch.shape.block[0], 1);
+    longestRun = std::max(size / kLeastRunsPerShare, shortestRun);
     for (int64_t i = 0; i < numShares; ++i) {
       shares[i].next = begin;
       shares[i].end = begin += size + (i < extra);
@@ -68,6 +70,7 @@ public:
 private:
   static constexpr int64_t kMaxShares = 128;
   static constexpr int64_t kLeastRunsPerShare = 16;
+  static constexpr int64_t kFusedThreads = 2 * abi::kSubgroupSize;
 
   struct alignas(128) Share {
     int64_t next;
@@ -87,7 +90,8 @@ private:
       for (int64_t begin = next; begin < share.end;) {
         // Runs shrink towards the end, so that the threads finish together.
         int64_t end =
-            begin + std::clamp<int64_t>((share.end - begin) / 4, 1, longestRun);
+            std::min(share.end, begin + std::clamp((share.end - begin) / 4,
+                                                   shortestRun, longestRun));
         if (!next.compare_exchange_weak(begin, end))
           continue;
         runner.run(begin, end);
@@ -101,6 +105,7 @@ private:
   const Launch &launch;
   int64_t numThreads;
   int64_t numShares;
+  int64_t shortestRun = 1;
   int64_t longestRun;
   alignas(128) std::atomic<int64_t> busyNanoseconds = 0;
   Share shares[kMaxShares];

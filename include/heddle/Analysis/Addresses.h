@@ -29,6 +29,15 @@ bool isInBlockBuffer(mlir::Value pointer);
 /// Whether `op`, or an op in it, must keep its order with `access`.
 bool conflicts(mlir::Operation *op, const Access &access);
 
+/// The result of one op as a constant plus multiples of its operands.
+struct Sum {
+  /// `op` may be null.
+  static std::optional<Sum> of(mlir::Operation *op);
+
+  llvm::SmallVector<std::pair<mlir::Value, uint64_t>, 2> terms;
+  uint64_t constant = 0;
+};
+
 /// An integer or a pointer as a constant plus multiples of other values.
 ///
 /// Sums are followed through the sign extension of 32 bits, so two forms with
@@ -56,6 +65,10 @@ std::optional<int64_t> getThreadStride(mlir::Value value,
 
 /// Whether neighbouring threads access neither neighbours nor one element.
 bool isScattered(const Access &access);
+
+/// Whether it is scattered within a row of threads, but the next row's is
+/// beside it.
+bool isTransposing(const Access &access);
 
 } // namespace heddle
 

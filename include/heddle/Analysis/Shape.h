@@ -48,7 +48,9 @@ public:
   }
   /// Each lane's value minus that of lane 0.
   llvm::SmallVector<int64_t> distances(unsigned lanes) const;
-  /// The least and greatest of those distances.
+  /// The distance from each lane to the next, if that is always the same.
+  std::optional<int64_t> getStride() const;
+  /// The least and greatest of the distances.
   std::pair<int64_t, int64_t> spread() const;
   /// The low bits known to be zero in all lanes.
   unsigned trailingZeros() const;

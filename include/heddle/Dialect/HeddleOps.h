@@ -17,6 +17,8 @@ inline constexpr llvm::StringLiteral kBlockSizeAttr = "heddle.block_size";
 inline constexpr llvm::StringLiteral kNameAttr = "heddle.name";
 /// On a kernel: it is on the vector engine, and its body runs a whole block.
 inline constexpr llvm::StringLiteral kVectorAttr = "heddle.vector";
+/// On a kernel whose blocks are fused along x: the length of one block's rows.
+inline constexpr llvm::StringLiteral kFusedRowAttr = "heddle.fused_row";
 /// On a host global: the copies that outlining makes are the same memory.
 inline constexpr llvm::StringLiteral kHostGlobalAttr = "heddle.host_global";
 
@@ -24,6 +26,8 @@ inline constexpr llvm::StringLiteral kHostGlobalAttr = "heddle.host_global";
 struct BlockSize {
   /// 0 where not known.
   std::array<int32_t, 3> dims = {0, 0, 0};
+  /// The length of one block's rows if blocks are fused, else 0.
+  int32_t fusedRow = 0;
 
   /// Of the kernel `function`; nothing is known in any other function.
   static BlockSize of(mlir::Operation *function);

@@ -134,13 +134,28 @@ static void buildBlockLoop(CodeBuilder &b, ContextLowering &context,
                            gpu::GPUFuncOp kernel, ValueRange arguments) {
   Value first = context.readIndex(offsetof(Context, blockId));
   Value end = context.readIndex(offsetof(Context, blockEndX));
-  b.forEach(first, end, 1, [&](Value block) {
+  int64_t row = BlockSize::of(kernel).fusedRow;
+  int64_t step = row ? abi::kMaxBlockThreads / row : 1;
+  b.forEach(first, end, step, [&](Value block) {
+    Value fusedRow =
+        row ? b.mul(b.make<arith::MinSIOp>(b.sub(end, block), b.index(step)),
+                    row)
+            : Value();
     b.inlineCopy(kernel.getBody(), arguments);
-    for (auto op : collect<gpu::BlockIdOp>(b.getBlock()->getParentOp()))
-      if (op.getDimension() == gpu::Dimension::x)
-        replaceOp(op, block);
+    auto replaceX = [&]<typename OpT>(Value value) {
+      for (auto op : collect<OpT>(b.getBlock()->getParentOp()))
+        if (value && op.getDimension() == gpu::Dimension::x)
+          replaceOp(op, value);
+    };
+    replaceX.operator()<gpu::BlockIdOp>(block);
+    replaceX.operator()<gpu::BlockDimOp>(fusedRow);
   });
   b.make<func::ReturnOp>();
+  // In the loop, each block would take more of the stack.
+  for (auto slot : collect<LLVM::AllocaOp>(b.getFunction()))
+    replaceOp(slot, b.stackSlot(
+                        slot.getElemType(),
+                        getConstantIntValue(slot.getArraySize()).value_or(0)));
 }
 
 static void moveThreadBody(CodeBuilder &b, gpu::GPUFuncOp kernel,
@@ -240,6 +255,8 @@ static void dissolve(gpu::GPUModuleOp device, SymbolTable &host) {
       needs = ofCallees;
       needs.flags |= abi::PerThread;
     }
+    if (BlockSize::of(kernel).fusedRow)
+      needs.flags |= abi::FusesBlocks;
     needs.add(kernel);
     if (descriptor) {
       func::FuncOp entry = buildEntry(kernel, needs);

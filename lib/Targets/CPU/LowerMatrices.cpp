@@ -156,26 +156,31 @@ static Values lower(MatrixBuilder &b, gpu::SubgroupMmaComputeOp op) {
   Value lhs = b.publish(op.getOpA(), sumType);
   Value rhs = b.publish(op.getOpB(), sumType);
   b.make<SubgroupBarrierOp>();
-  Values sums;
-  for (auto [start, position] :
-       llvm::zip(b.elements(op.getOpC()), b.positions(resultType))) {
-    Position at = position;
-    Values sum = b.forLoop(
-        b.index(0), b.index(depth), b.index(1), b.widen(start, sumType, false),
-        [&](Value k, ValueRange carried) -> Values {
+  // All of a thread's sums advance together, so that they stay in registers and
+  // share their loads.
+  SmallVector<Position> positions = b.positions(resultType);
+  auto convert = [&](ValueRange elements, Type type) {
+    return llvm::map_to_vector(
+        elements, [&](Value value) { return b.widen(value, type, false); });
+  };
+  Values sums = b.forLoop(
+      b.index(0), b.index(depth), b.index(1),
+      convert(b.elements(op.getOpC()), sumType),
+      [&](Value k, ValueRange carried) {
+        Values next;
+        for (auto [sum, at] : llvm::zip(carried, positions)) {
           Value x = b.load(
               sumType, b.advance(lhs, sumType, b.add(b.mul(at.row, depth), k)));
           Value y =
               b.load(sumType, b.advance(rhs, sumType,
                                         b.add(b.mul(k, columns), at.column)));
-          if (sumType.isInteger())
-            return {b.add(b.mul(x, y), carried[0])};
-          return {b.make<math::FmaOp>(x, y, carried[0])};
-        });
-    sums.push_back(b.widen(sum.front(), element, false));
-  }
+          next.push_back(sumType.isInteger() ? b.add(b.mul(x, y), sum)
+                                             : b.make<math::FmaOp>(x, y, sum));
+        }
+        return next;
+      });
   b.make<SubgroupBarrierOp>();
-  return {b.matrix(resultType, sums)};
+  return {b.matrix(resultType, convert(sums, element))};
 }
 
 static Values lower(MatrixBuilder &b, gpu::SubgroupMmaConstantMatrixOp op) {

@@ -5,7 +5,7 @@
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
-#include "mlir/Transforms/Passes.h"
+#include "mlir/IR/Verifier.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_SELECTENGINE
@@ -16,42 +16,39 @@ using namespace mlir;
 using namespace heddle;
 
 void heddle::buildVectorPipeline(OpPassManager &pm, int64_t vectorBits) {
-  auto cleanUp = [&] {
-    pm.addPass(createCanonicalizerPass());
-    pm.addPass(createCSEPass());
-  };
-
   // Scalars and pointers only.
-  cleanUp();
+  pm.addPass(createSimplify());
   pm.addPass(createShapeLoops());
   pm.addPass(createSeparateBuffers());
   pm.addPass(createScalarizeVectors());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createFlattenMemRefs());
-  cleanUp();
+  pm.addPass(createSimplify());
 
-  // Loops that suit lanes.
+  // Blocks and loops that suit lanes.
+  pm.addPass(createFuseBlocks());
   pm.addPass(createShareLoops());
   pm.addPass(createUnrollPatterns());
-  cleanUp();
+  pm.addPass(createSimplify());
   pm.addPass(createPlanRowWalks());
   pm.addPass(createHoistLoads());
   pm.addPass(arith::createIntRangeOptimizationsPass());
   pm.addPass(arith::createArithUnsignedWhenEquivalentPass());
+  pm.addPass(createPrefetchRows());
 
   // From one thread to the whole block.
   pm.addPass(createLowerAllReduce());
   pm.addPass(createConvergeBarriers());
   pm.addPass(createPlacePrivateMemory());
   pm.addPass(createSplitAtBarriers());
-  cleanUp();
+  pm.addPass(createSimplify());
   pm.addPass(createPlanInterleaving({vectorBits}));
-  pm.addPass(createCanonicalizerPass());
-  pm.addPass(createMapThreads({vectorBits}));
-  cleanUp();
+  pm.addPass(createSimplify());
+  pm.addPass(createMapThreads());
+  pm.addPass(createSimplify());
   pm.addPass(createVectorizeLanes());
-  cleanUp();
+  pm.addPass(createSimplify());
   pm.addPass(createLowerDivisions());
 }
 
@@ -93,7 +90,7 @@ struct SelectEnginePass : heddle::impl::SelectEngineBase<SelectEnginePass> {
     });
     Operation *copy = OpBuilder(kernel).clone(*kernel);
     if (failed(verifyNoPolling(kernel)) ||
-        failed(runPipeline(pipeline, copy))) {
+        failed(runPipeline(pipeline, copy)) || failed(verify(copy))) {
       copy->erase();
       return reason;
     }

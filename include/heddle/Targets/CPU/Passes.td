@@ -70,6 +70,13 @@ def SelectEngine : DevicePass<"heddle-select-engine"> {
 // The vector engine
 //===----------------------------------------------------------------------===//
 
+def Simplify : KernelPass<"heddle-simplify"> {
+  let summary = "Canonicalize, and remove common subexpressions";
+  let description = [{
+    Leaves out upstream's patterns for `arith.index_cast`, which lose truncations.
+  }];
+}
+
 def ShapeLoops : KernelPass<"heddle-shape-loops"> {
   let summary = "Put loops in the form that keeps the most shapes known";
   let description = [{
@@ -95,6 +102,15 @@ def SeparateBuffers : KernelPass<"heddle-separate-buffers"> {
   let summary = "Add a version for arguments that do not overlap";
   let description = [{
     Only where that lets a loop keep an element in a register.
+  }];
+}
+
+def FuseBlocks : KernelPass<"heddle-fuse-blocks"> {
+  let summary = "Run neighbouring blocks as one, where no thread can tell";
+  let description = [{
+    Short or odd rows then fill whole vectors, tiles become long rows, and
+    blocks of one thread become lanes. Afterwards `gpu.block_id x` is that of the
+    first block, and `gpu.block_dim x` is the length of all their rows together.
   }];
 }
 
@@ -128,6 +144,10 @@ def PlanRowWalks : KernelPass<"heddle-plan-row-walks"> {
 
 def HoistLoads : KernelPass<"heddle-hoist-loads"> {
   let summary = "Move scattered loads out of the loops that repeat them";
+}
+
+def PrefetchRows : KernelPass<"heddle-prefetch-rows"> {
+  let summary = "Prefetch the rows of the tile that comes next";
 }
 
 def LowerAllReduce : KernelPass<"heddle-lower-all-reduce"> {
@@ -174,7 +194,6 @@ def MapThreads : KernelPass<"heddle-map-threads"> {
     Chooses the vector width. A guard such as `thread_id < k` around a whole
     region shortens its loop.
   }];
-  let options = [VectorBits];
 }
 
 def VectorizeLanes : KernelPass<"heddle-vectorize-lanes"> {

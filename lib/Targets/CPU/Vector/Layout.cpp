@@ -20,14 +20,10 @@ static bool hasDivergentArithmetic(ThreadsOp region,
   });
 }
 
-Layout Layout::choose(ThreadsOp region, const ShapeAnalysis &blockShapes,
-                      int64_t vectorBits) {
+Layout Layout::choose(ThreadsOp region, const ShapeAnalysis &blockShapes) {
   BlockSize size = BlockSize::of(region->getParentOfType<gpu::GPUFuncOp>());
   Layout layout = {abi::kSubgroupSize, true, size.dims[0],
                    findOp(region, isSubgroupOp) != nullptr};
-  // Two registers of 32-bit values.
-  if (!layout.hasSubgroups && getenv("NARROW"))
-    layout.width = std::min(layout.width, vectorBits / 16);
 
   bool isFlat = size.dims[1] == 1 && size.dims[2] == 1;
   bool isShort = layout.row && layout.row < layout.width;
@@ -40,8 +36,7 @@ Layout Layout::choose(ThreadsOp region, const ShapeAnalysis &blockShapes,
     layout.row = size.threads();
   }
   if (layout.row)
-    layout.width = std::min<int64_t>(
-        layout.width,
-        layout.hasSubgroups ? llvm::PowerOf2Ceil(layout.row) : layout.row);
+    layout.width =
+        std::min<int64_t>(layout.width, llvm::PowerOf2Ceil(layout.row));
   return layout;
 }

@@ -9,10 +9,9 @@ namespace heddle {
 
 struct Layout {
   /// Each region has its own, since what crosses a barrier is kept by thread.
-  static Layout choose(ThreadsOp region, const ShapeAnalysis &blockShapes,
-                       int64_t vectorBits);
+  static Layout choose(ThreadsOp region, const ShapeAnalysis &blockShapes);
 
-  /// The lanes in a group.
+  /// The lanes in a group: a power of two, as LLVM takes other vectors apart.
   int64_t width;
   /// Each group lies in one row of the block, so y and z are uniform. Otherwise
   /// the whole block counts as one row.

@@ -60,9 +60,9 @@ static Value getBusyThreads(CodeBuilder &b, ThreadsOp region, Value row) {
 namespace {
 class Mapper {
 public:
-  Mapper(ThreadsOp region, const ShapeAnalysis &shapes, int64_t vectorBits)
+  Mapper(ThreadsOp region, const ShapeAnalysis &shapes)
       : region(region), shapes(shapes), b(region), sizes(b.blockSizes()),
-        layout(Layout::choose(region, shapes, vectorBits)) {}
+        layout(Layout::choose(region, shapes)) {}
 
   /// Emits the loops before the region, which it leaves.
   void run() {
@@ -84,23 +84,25 @@ private:
   /// Covers the positions below `count`, as far as `busy` at least.
   void buildRow(Value count, Value busy, Value y, Value z) {
     int64_t rest = layout.row % layout.width;
+    int32_t fused = BlockSize::of(b.getFunction()).fusedRow;
+    bool isWhole = fused && fused % layout.width == 0;
     // A last group with lanes past the end must mask them.
     if (!layout.row || (rest && layout.hasSubgroups && alongX() == 1))
       return b.forEach(b.index(0), busy, layout.width, [&](Value first) {
-        buildGroups({first, y, z}, layout.width, 1, count);
+        buildGroups({first, y, z}, layout.width, 1, isWhole ? Value() : count);
       });
     Value whole = b.index(layout.row - rest);
     b.forEach(b.index(0), b.createOrFold<arith::MinSIOp>(busy, whole),
               layout.width * alongX(), [&](Value first) {
                 buildGroups({first, y, z}, layout.width, alongX(), {});
               });
-    if (rest)
-      b.ifThen(b.compare(Predicate::sgt, busy, whole), [&] {
-        if (layout.hasSubgroups)
-          buildGroups({whole, y, z}, layout.width, 1, count);
-        else
-          buildGroups({whole, y, z}, rest, 1, {});
-      });
+    if (!rest)
+      return;
+    int64_t width =
+        layout.hasSubgroups ? layout.width : llvm::PowerOf2Ceil(rest);
+    b.ifThen(b.compare(Predicate::sgt, busy, whole), [&] {
+      buildGroups({whole, y, z}, width, 1, width == rest ? Value() : count);
+    });
   }
 
   ThreadIds getIds(Value position, Value y, Value z, Value lane) {
@@ -146,14 +148,13 @@ private:
 };
 
 struct MapThreadsPass : heddle::impl::MapThreadsBase<MapThreadsPass> {
-  using Base::Base;
 
   void runOnOperation() override {
     gpu::GPUFuncOp kernel = getOperation();
     ShapeAnalysis shapes(kernel, ShapeAnalysis::Scope::Block);
     SmallVector<ThreadsOp> regions = collect<ThreadsOp>(kernel);
     for (ThreadsOp region : regions)
-      Mapper(region, shapes, vectorBits).run();
+      Mapper(region, shapes).run();
     for (ThreadsOp region : regions)
       region.erase();
     // Outside the loops over threads, everything runs once.

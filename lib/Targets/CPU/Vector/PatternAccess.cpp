@@ -70,12 +70,6 @@ bool PatternAccess::hasLongRuns() const {
   return runs.size() <= std::max<size_t>(1, offsets.size() / 4);
 }
 
-bool PatternAccess::hasStride(int64_t count) const {
-  return llvm::all_of(llvm::seq(width()), [&](int64_t lane) {
-    return offsets[lane] == lane * count;
-  });
-}
-
 bool PatternAccess::canLoad(Value mask) const {
   return !mask || hasSlack || runs.size() == 1 ||
          (isDistinct && (isNear() || hasLongRuns()));

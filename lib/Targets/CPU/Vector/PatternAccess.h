@@ -22,8 +22,6 @@ public:
 
   /// Whether the lanes fall into a few plain vectors or broadcasts.
   bool hasLongRuns() const;
-  /// Whether the lanes are `count` elements apart.
-  bool hasStride(int64_t count) const;
 
   bool canLoad(Value mask) const;
   Value load(Value mask);

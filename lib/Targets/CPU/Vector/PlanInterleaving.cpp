@@ -40,7 +40,7 @@ public:
 
   /// How many groups would hide the latency of the loops.
   int64_t groups = 1;
-  /// An access is scattered within a row, but the next row's lies next to it.
+
   bool transposes = false;
   SmallVector<Guard> guards;
 
@@ -53,9 +53,7 @@ private:
 
   bool visit(Operation *op) {
     if (std::optional<Access> access = Access::of(op)) {
-      bool found = isScattered(*access) &&
-                   getThreadStride(access->pointer, gpu::Dimension::y) ==
-                       getByteSize(access->type);
+      bool found = isTransposing(*access);
       transposes |= found;
       return found;
     }
@@ -117,7 +115,7 @@ static int64_t getLargestDivisor(int64_t number, int64_t limit) {
 
 static Plan plan(ThreadsOp region, const ShapeAnalysis &shapes,
                  int64_t vectorBits) {
-  Layout layout = Layout::choose(region, shapes, vectorBits);
+  Layout layout = Layout::choose(region, shapes);
   Survey survey(region, shapes, layout.width, vectorBits);
   Plan plan = {.region = region, .guards = survey.guards};
   // What threads print keeps their order.
@@ -127,7 +125,7 @@ static Plan plan(ThreadsOp region, const ShapeAnalysis &shapes,
   int64_t groups = layout.row / layout.width;
   plan.alongX = getLargestDivisor(groups, std::min(most, survey.groups));
   // Subgroups must finish in order, for the sake of reductions.
-  if (!layout.byRows || (layout.hasSubgroups && groups != 1))
+  if (!layout.byRows || (layout.hasSubgroups && layout.row != layout.width))
     return plan;
   int64_t rows =
       BlockSize::of(region->getParentOfType<gpu::GPUFuncOp>()).dims[1];

@@ -2,8 +2,6 @@
 
 #include "Widener.h"
 
-#include <numeric>
-
 using namespace mlir;
 using namespace heddle;
 
@@ -71,9 +69,7 @@ namespace {
 struct Records {
   /// Loads them into fields, or stores `fields`.
   Values transfer(ValueRange fields) {
-    int64_t lanes = std::gcd(
-        width, std::max<int64_t>(
-                   1, llvm::PowerOf2Ceil(kPieceBytes / getByteSize(element))));
+    int64_t lanes = std::min(width, kPieceBytes / getByteSize(element));
     SmallVector<Values> loaded(fields.empty() ? length : 0);
     for (int64_t first = 0; first < width; first += lanes) {
       if (fields.empty())
@@ -133,7 +129,8 @@ struct Records {
 
 bool Widener::isWorthGrouping(const Access &access) {
   if (access.type != getStorageType(access.type) ||
-      !access.type.isIntOrFloat() || width % 4 != 0)
+      !access.type.isIntOrFloat() || access.type.getIntOrFloatBitWidth() > 64 ||
+      width < 4)
     return false;
   std::optional<PatternAccess> pattern = PatternAccess::get(
       b, shapes[access.pointer], width, access.type, access.pointer, {});
@@ -164,7 +161,8 @@ void Widener::emitGroup(const AccessGroup &group, Value mask) {
     return records.transfer(stored);
   };
   std::optional<PatternAccess> pattern = getPattern(anchor);
-  bool isDense = pattern && pattern->hasStride(group.length);
+  bool isDense =
+      shapes[anchor.pointer].getStride() == group.length * getByteSize(element);
   auto fromPattern = [&] {
     Records known = records;
     SmallVector<int64_t> distances = shapes[anchor.pointer].distances(width);

@@ -30,104 +30,44 @@ Values Widener::emitScattered(const Access &access, Value mask) {
   return {};
 }
 
-Values Widener::emitWithFallback(Value isRight, const Access &access,
-                                 Value mask, function_ref<Values()> fast) {
-  if (!isRight)
-    return fast();
-  return b.ifElse(isRight, typesFor(access.op->getResults()), fast,
-                  [&] { return emitScattered(access, mask); });
-}
-
-bool Widener::isComputedFromIds(Value value) {
-  llvm::SetVector<Value> sources;
-  sources.insert(value);
-  for (size_t i = 0; i < sources.size(); ++i) {
-    Operation *op = sources[i].getDefiningOp();
-    if (!shapes[sources[i]].isVarying())
-      continue;
-    if (!op || op->getNumRegions() > 0 || !isMemoryEffectFree(op))
-      return false;
-    sources.insert_range(op->getOperands());
-  }
-  return true;
-}
-
-/// Whether neighbouring indices are still neighbours after `op`; see
-/// LinearForm.
-static bool isPlainStep(Operation *op) {
-  unsigned from = getTrackedWidth(op->getOperand(0).getType());
-  if (isa<arith::IndexCastOp, arith::ExtSIOp>(op))
-    return from >= 32 && from <= getTrackedWidth(op->getResult(0).getType());
-  return isa<arith::AddIOp>(op) ||
-         (isa<arith::IndexCastUIOp>(op) &&
-          from == getTrackedWidth(op->getResult(0).getType()));
-}
-
-Values Widener::emitIfContiguous(const Access &access, Value mask) {
-  // The test is cheapest on the index, before it is widened or added to.
-  auto gep = access.pointer.getDefiningOp<LLVM::GEPOp>();
-  if (!gep || gep.getIndices().size() != 1 ||
-      gep.getElemType() != access.type ||
-      access.type != getStorageType(access.type) ||
-      !shapes[gep.getBase()].isSurelyUniform() || !isComputedFromIds(gep) ||
-      getTrackedWidth(gep.getDynamicIndices()[0].getType()) < 32)
-    return emitScattered(access, mask);
-  SmallVector<Operation *> chain = {gep};
-  Value index = gep.getDynamicIndices()[0];
-  while (Operation *op = index.getDefiningOp()) {
-    auto moving = llvm::filter_to_vector(op->getOperands(), [&](Value operand) {
-      return !shapes[operand].isSurelyUniform();
-    });
-    if (moving.size() != 1 || !isPlainStep(op))
-      break;
-    chain.push_back(op);
-    index = moving.front();
-  }
-
-  Value indices = b.freeze(vector(index));
-  Value first = b.make<vector::ExtractOp>(indices, 0);
-  Value differs = b.compare(
-      Predicate::ne, indices,
-      b.add(broadcast(first),
-            constants(index.getType(), llvm::to_vector(llvm::seq(width)))));
-  return emitWithFallback(
-      b.negate(anyLane(b, b.both(mask, differs))), access, mask, [&] {
-        Value address = first;
-        for (Operation *op : llvm::reverse(chain)) {
-          Operation *copy = b.clone(*op);
-          for (OpOperand &operand : copy->getOpOperands())
-            operand.set(shapes[operand.get()].isSurelyUniform()
-                            ? scalar(operand.get())
-                            : address);
-          dropPromises(copy);
-          address = copy->getResult(0);
-        }
-        if (!access.isStore)
-          return Values{loadVector(b, vectorOf(access.type), address, mask)};
-        storeVector(b, vector(access.op->getOperand(0)), address, mask);
-        return Values();
-      });
-}
-
 Values Widener::emitAccess(const Access &access, Value mask) {
   // Mostly one lane is active here, and the loop visits only that.
   if (access.isStore && shapes[access.pointer].isUniform())
     return emitLaneByLane(access.op, mask);
   std::optional<PatternAccess> pattern = getPattern(access);
-  if (pattern &&
-      (access.isStore ? pattern->canStore(mask) : pattern->canLoad(mask)))
-    return emitWithFallback(holds(access.pointer), access, mask, [&] {
-      if (!access.isStore)
-        return Values{pattern->load(mask)};
-      pattern->store(vector(access.op->getOperand(0)), mask);
-      return Values();
-    });
+  if (!pattern ||
+      !(access.isStore ? pattern->canStore(mask) : pattern->canLoad(mask))) {
+    ++numGathers;
+    remarkSlow(access.op->getLoc(),
+               Twine(access.isStore ? "this store is a scatter"
+                                    : "this load is a gather") +
+                   ": neighbouring threads may not use neighbouring elements");
+    return emitIfContiguous(access, mask);
+  }
+  auto fast = [&] {
+    if (!access.isStore)
+      return Values{pattern->load(mask)};
+    pattern->store(vector(access.op->getOperand(0)), mask);
+    return Values();
+  };
+  if (Value isRight = holds(access.pointer))
+    return b.ifElse(isRight, typesFor(access.op->getResults()), fast,
+                    [&] { return emitIfContiguous(access, mask); });
+  return fast();
+}
 
-  ++numGathers;
-  remarkSlow(access.op->getLoc(),
-             Twine(access.isStore ? "this store is a scatter"
-                                  : "this load is a gather") +
-                 ": neighbouring threads may not use neighbouring elements");
-  return shapes[access.pointer].isVarying() ? emitIfContiguous(access, mask)
-                                            : emitScattered(access, mask);
+/// A wrong guess or an idle lane only wastes a prefetch.
+void Widener::emitPrefetch(LLVM::Prefetch op) {
+  constexpr int64_t kLineBytes = 64;
+  const Shape &shape = shapes[op.getAddr()];
+  if (shape.isVarying())
+    return;
+  std::optional<int64_t> line;
+  for (int64_t distance : shape.distances(width)) {
+    if (line && distance >= *line && distance - kLineBytes < *line)
+      continue;
+    line = distance;
+    Value address = b.advance(scalar(op.getAddr()), b.getI8Type(), distance);
+    b.clone(*op)->setOperand(0, address);
+  }
 }

@@ -127,6 +127,10 @@ void Widener::emit(Operation *op, Value mask) {
           .Case([&](gpu::SubgroupReduceOp reduce) {
             return Values{emitReduce(reduce, mask)};
           })
+          .Case([&](LLVM::Prefetch prefetch) {
+            emitPrefetch(prefetch);
+            return Values();
+          })
           .Case([&](LLVM::AtomicRMWOp atomic) {
             return emitAtomic(atomic, mask);
           })
@@ -184,72 +188,6 @@ Values Widener::emitElementwise(Operation *op, Value mask) {
   for (Value result : wide->getResults())
     result.setType(vectorOf(result.getType()));
   return wide->getResults();
-}
-
-Values Widener::forEachLane(Value mask, ValueRange inits,
-                            function_ref<Values(Value, ValueRange)> body) {
-  if (!mask)
-    return b.forLoop(b.index(0), b.index(width), b.index(1), inits, body);
-  Values state =
-      concat({b.castInteger(bitsOf(b, mask), b.getI64Type(), false), inits});
-  state = b.whileLoop(
-      state, ValueRange(state).getTypes(),
-      [&](ValueRange in) {
-        Values next =
-            body(b.make<math::CountTrailingZerosOp>(in[0]), in.drop_front());
-        Value rest = b.make<arith::AndIOp>(in[0], b.add(in[0], -1));
-        return concat({b.compare(Predicate::ne, rest, 0), rest, next});
-      },
-      [](ValueRange next) { return next; });
-  return ValueRange(state).drop_front();
-}
-
-Values Widener::emitSlowly(Operation *op, Value mask) {
-  ++numSerial;
-  remarkSlow(op->getLoc(), "this runs one thread at a time");
-  return emitLaneByLane(op, mask);
-}
-
-Values Widener::emitLaneByLane(Operation *op, Value mask) {
-  // Addresses are cheaper to compute lane by lane than to pass through memory.
-  llvm::SetVector<Value> inputs(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), inputs);
-  llvm::MapVector<Value, Value> spilled;
-  llvm::SetVector<Operation *> recomputed;
-  IRMapping mapping;
-  std::function<void(Value)> prepare = [&](Value value) {
-    Operation *maker = value.getDefiningOp();
-    if (shapes[value].isSurelyUniform()) {
-      mapping.map(value, scalar(value));
-    } else if (isa_and_present<LLVM::GEPOp, arith::IndexCastOp,
-                               arith::IndexCastUIOp, arith::ExtSIOp,
-                               arith::ExtUIOp>(maker)) {
-      llvm::for_each(maker->getOperands(), prepare);
-      recomputed.insert(maker);
-    } else if (!spilled.contains(value)) {
-      spilled[value] = b.spill(vector(value));
-    }
-  };
-  llvm::for_each(inputs, prepare);
-  Values outputs = llvm::map_to_vector(op->getResultTypes(), [&](Type type) {
-    return b.stackSlot(vectorOf(type));
-  });
-
-  forEachLane(mask, {}, [&](Value lane, ValueRange) {
-    for (auto [value, slot] : spilled)
-      mapping.map(value, b.load(value.getType(),
-                                b.advance(slot, value.getType(), lane)));
-    for (Operation *maker : recomputed)
-      b.clone(*maker, mapping);
-    for (auto [result, slot] :
-         llvm::zip(b.clone(*op, mapping)->getResults(), outputs))
-      b.store(result, b.advance(slot, result.getType(), lane));
-    return Values();
-  });
-  Values results;
-  for (auto [type, slot] : llvm::zip(op->getResultTypes(), outputs))
-    results.push_back(b.load(vectorOf(type), slot));
-  return results;
 }
 
 //===----------------------------------------------------------------------===//

@@ -62,14 +62,17 @@ private:
   void emit(Operation *op, Value mask);
   void emitScalar(Operation *op, Value mask);
   Values emitElementwise(Operation *op, Value mask);
+  Value emitExchange(ExchangeOp op);
+  Value emitReduce(mlir::gpu::SubgroupReduceOp op, Value mask);
+
+  // WidenSerial.cpp.
+
   /// A loop over the active lanes, which carries `inits`.
   Values forEachLane(Value mask, ValueRange inits,
                      llvm::function_ref<Values(Value lane, ValueRange)> body);
   Values emitLaneByLane(Operation *op, Value mask);
   /// The same, with a remark.
   Values emitSlowly(Operation *op, Value mask);
-  Value emitExchange(ExchangeOp op);
-  Value emitReduce(mlir::gpu::SubgroupReduceOp op, Value mask);
 
   // WidenGuesses.cpp.
 
@@ -80,15 +83,14 @@ private:
 
   Values emitAccess(const Access &access, Value mask);
   std::optional<PatternAccess> getPattern(const Access &access);
-  /// Runs `fast` if `isRight`, which may be null for always.
-  Values emitWithFallback(Value isRight, const Access &access, Value mask,
-                          llvm::function_ref<Values()> fast);
-  /// Tests at run time whether the lanes happen to be neighbours.
-  Values emitIfContiguous(const Access &access, Value mask);
-  bool isComputedFromIds(Value value);
   Values emitScattered(const Access &access, Value mask);
+  void emitPrefetch(mlir::LLVM::Prefetch op);
   Value gather(Type element, Value pointers, Value mask);
   void scatter(Value values, Value pointers, Value mask);
+
+  // WidenContiguous.cpp.
+
+  Values emitIfContiguous(const Access &access, Value mask);
 
   // WidenGroups.cpp.
 

@@ -53,6 +53,8 @@ enum KernelFlags : int64_t {
   Yields = 2,
   /// The kernel may wait for another thread, block or launch by polling memory.
   Spins = 4,
+  /// The blocks of one call share vectors, so a call should have several.
+  FusesBlocks = 8,
 };
 
 struct Kernel {
