@@ -31,7 +31,7 @@ class Scope:
 
 
 class Builder:
-    def __init__(self, rng: random.Random, kernel: Kernel, rules: dict[Rule, float]) -> None:
+    def __init__(self, rng: random.Random, kernel: Kernel, rules: dict[Rule, float], has_blocks: bool) -> None:
         self.rng = rng
         self.kernel = kernel
         self.rules = rules
@@ -39,7 +39,7 @@ class Builder:
         self.all_threads = self.threads * prod(kernel.grid)
         self.scope = Scope()
         self.current = kernel.body
-        self.budget = rng.randint(15, 40)
+        self.budget = rng.choice([rng.randint(2, 8), rng.randint(8, 40)])
         self.used: set[Value] = set()
         self.names = 0
         self.some_returned = False
@@ -48,7 +48,7 @@ class Builder:
         self.outputs: dict[str, tuple[Array, int]] = {}
         """By element type: the buffer being handed out, and how much of it is."""
         self.data_types = [rng.choice(INTEGERS[:4]), "i32", rng.choice([*FLOATS, "f32"])]
-        self.linear = self._define_ids()
+        self.linear = self._define_ids() if has_blocks else self._define_global_ids()
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -197,6 +197,20 @@ class Builder:
         first = self.define("first", f"arith.muli {block}, {self.constant(self.threads)} : index")
         linear = self.define("linear", f"arith.addi {first}, {self.thread} : index")
         self.publish(self.thread, linear)
+        self.used.update(self.scope.values)
+        return linear
+
+    def _define_global_ids(self) -> Value:
+        """As if the grid were one block."""
+        linear, stride = self.constant(0), 1
+        for axis, blocks, threads in zip("xyz", self.kernel.grid, self.kernel.block, strict=True):
+            own = self.define(f"global_{axis}", f"gpu.global_id {axis}")
+            part = self.define(f"part_{axis}", f"arith.muli {own}, {self.constant(stride)} : index")
+            linear = self.define(f"linear_{axis}", f"arith.addi {linear}, {part} : index")
+            stride *= blocks * threads
+            self.publish(own)
+        self.thread = linear
+        self.publish(linear, self.constant(self.threads))
         self.used.update(self.scope.values)
         return linear
 

@@ -75,7 +75,7 @@ def pick_range(b: Builder, most: int) -> tuple[Value, Value, Value, int]:
         return bounds[0], bounds[1], bounds[2], trips
     if kind == "stride":
         id, step = b.rng.choice([(b.thread, b.threads), (b.linear, b.all_threads)])
-        trips = min(most, trips + 1, 5)
+        trips = min(most, trips + 1, 12)
         upper = b.rng.choice([trips * step, b.rng.randint(0, trips * step)])
         return b.cast(id, type), b.number(upper, type), b.number(step, type), trips
     if kind == "window":

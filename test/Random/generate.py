@@ -10,6 +10,7 @@ import arithmetic
 import collectives
 import control
 import memory
+import tiles
 from builder import Builder
 from ir import Array, Kernel
 
@@ -33,6 +34,7 @@ def make_kernel(seed: int) -> Kernel:
     rng = random.Random(seed)
     block = pick_block(rng)
     grids = [[1, 1, 1], [2, 1, 1], [3, 1, 1], [7, 1, 1], [2, 2, 1], [1, 3, 1], [2, 3, 2], [1, 1, 2]]
+    grids += [[130, 1, 1], [150, 2, 1]]
     grid = rng.choice([grid for grid in grids if prod(grid) * prod(block) <= 3072])
     kernel = Kernel(f"seed{seed}", grid, block)
     for keyword, sizes, hidden in (("blocks", grid, 0.5), ("threads", block, 0.25)):
@@ -41,10 +43,15 @@ def make_kernel(seed: int) -> Kernel:
 
     # Kernels that each lack some features reach more states than kernels that have all.
     rules = dict(arithmetic.RULES)
-    for family in (memory.RULES, control.RULES, collectives.RULES):
+    # A kernel that knows only its place in the grid can have its blocks fused.
+    has_blocks = rng.random() < 0.85
+    for family in [memory.RULES, control.RULES] + has_blocks * [collectives.RULES, tiles.RULES]:
         emphasis = rng.choice([0.3, 1, 1, 2])
         rules |= {rule: share * emphasis for rule, share in family.items() if rng.random() < 0.75}
-    b = Builder(rng, kernel, rules)
+    if not has_blocks and rng.random() < 0.7:
+        for rule in (control.for_loop, memory.accumulate, memory.private_array):
+            rules.pop(rule, None)
+    b = Builder(rng, kernel, rules, has_blocks)
     memory.pass_inputs(b)
     b.statements(b.budget)
     memory.observe_unused(b, b.scope.values)

@@ -84,15 +84,19 @@ struct SelectEnginePass : heddle::impl::SelectEngineBase<SelectEnginePass> {
                                       OpPassManager &pipeline) {
     std::optional<Diagnostic> reason;
     ScopedDiagnosticHandler handler(&getContext(), [&](Diagnostic &diagnostic) {
-      if (!reason)
+      if (!reason && diagnostic.getSeverity() == DiagnosticSeverity::Error)
         reason = std::move(diagnostic);
       return success();
     });
     Operation *copy = OpBuilder(kernel).clone(*kernel);
-    if (failed(verifyNoPolling(kernel)) ||
-        failed(runPipeline(pipeline, copy)) || failed(verify(copy))) {
+    bool isTaken = succeeded(verifyNoPolling(kernel)) && succeeded(runPipeline(pipeline, copy));
+    if (!isTaken || failed(verify(copy))) {
       copy->erase();
-      return reason;
+      if (!isTaken && reason)
+        return reason;
+      Diagnostic bug(kernel.getLoc(), DiagnosticSeverity::Error);
+      bug << "internal error, a bug in Heddle: " << (reason ? reason->str() : "a pass failed");
+      return bug;
     }
     copy->setAttr(kVectorAttr, UnitAttr::get(&getContext()));
     kernel.erase();
