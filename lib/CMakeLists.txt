@@ -3,6 +3,10 @@ add_subdirectory(Input)
 add_heddle_library(HeddleSupport
   Dialect/HeddleOps.cpp
   Support/CodeBuilder.cpp
+  Support/Elements/Access.cpp
+  Support/Elements/Arithmetic.cpp
+  Support/Elements/ElementBuilder.cpp
+  Support/Elements/Movement.cpp
   Support/Types.cpp
   PRECOMPILED)
 
@@ -16,8 +20,13 @@ add_heddle_library(HeddleAnalysis
 add_heddle_library(HeddleTransforms
   Transforms/CheckSupport.cpp
   Transforms/ExpandCompoundOps.cpp
+  Transforms/ExpandMemoryOps.cpp
+  Transforms/ExpandScalarOps.cpp
+  Transforms/ExpandVectorOps.cpp
   Transforms/OutlineKernels.cpp
+  Transforms/Regions.cpp
   Transforms/SpecializeKernels.cpp
+  Transforms/StructureHost.cpp
   Transforms/StructureKernels.cpp
   PRECOMPILED LINK HeddleSupport)
 
@@ -53,6 +62,7 @@ add_heddle_library(HeddleCPU
 
 add_heddle_library(HeddleHost
   Host/FinalizeLLVM.cpp
+  Host/GuardDivisions.cpp
   Host/LowerHostOps.cpp
   Host/PrepareForLLVM.cpp
   PRECOMPILED LINK HeddleSupport)

@@ -7,23 +7,25 @@
 
 namespace heddle::runtime {
 
+struct Occupation {
+  const char *where = nullptr;
+  const abi::Kernel *kernel = nullptr;
+  const abi::Context *context = nullptr;
+};
+
 /// Describes the thread's work for as long as it lives. Activities do not nest.
 struct Activity {
   /// A host op that touches the program's memory.
-  explicit Activity(const char *where) : where(where) { current = this; }
-  Activity(const abi::Kernel &kernel, const abi::Context &context)
-      : where(kernel.where), kernel(&kernel), context(&context) {
-    current = this;
+  explicit Activity(const char *where) { current = {.where = where}; }
+  Activity(const abi::Kernel &kernel, const abi::Context &context) {
+    current = {kernel.where, &kernel, &context};
   }
   Activity(const Activity &) = delete;
-  ~Activity() { current = nullptr; }
+  ~Activity() { current = {}; }
 
-  const char *where;
-  const abi::Kernel *kernel = nullptr;
-  const abi::Context *context = nullptr;
-
-  /// Null in the program's own host code.
-  static inline constinit thread_local const Activity *current = nullptr;
+  /// Empty in the program's own host code. It is kept off the stack, which a
+  /// kernel that overruns a buffer may have overwritten.
+  static inline constinit thread_local Occupation current;
 };
 
 } // namespace heddle::runtime

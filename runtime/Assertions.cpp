@@ -47,7 +47,7 @@ void heddleAssertFailed(const char *where, const char *origin,
 }
 
 void heddleAssertExit() {
-  const Activity &activity = *Activity::current;
+  const Occupation &activity = Activity::current;
   const abi::LaunchShape &shape = activity.context->shape;
   const Failure &first = failures.front();
   beginError(first.where, "assertion failed in kernel '%s': %s",

@@ -72,7 +72,7 @@ const char *describe(const siginfo_t &info, const ucontext_t &context,
   }
 }
 
-void notePlace(const Activity &activity) {
+void notePlace(const Occupation &activity) {
   const int64_t *block = activity.context->blockId;
   const int64_t *thread = activity.context->threadId;
   int64_t lastX = activity.context->blockEndX - 1;
@@ -88,20 +88,22 @@ void notePlace(const Activity &activity) {
 #undef ID
 }
 
+[[noreturn]] void reportFault(const char *where, const char *fault) {
+  const Occupation &activity = Activity::current;
+  if (!activity.kernel)
+    fail(where, "host code faulted: %s", fault);
+  beginError(where, "kernel '%s' faulted: %s", activity.kernel->name, fault);
+  notePlace(activity);
+  endError();
+}
+
 void handleSignal(int signal, siginfo_t *info, void *context) {
   if (signal == SIGPIPE || signal == SIGXFSZ)
     failOutput(signal == SIGPIPE ? EPIPE : EFBIG);
 
   char buffer[64];
-  const char *fault =
-      describe(*info, *static_cast<ucontext_t *>(context), buffer);
-  const Activity *activity = Activity::current;
-  if (!activity || !activity->kernel)
-    fail(activity ? activity->where : nullptr, "host code faulted: %s", fault);
-  beginError(activity->where, "kernel '%s' faulted: %s", activity->kernel->name,
-             fault);
-  notePlace(*activity);
-  endError();
+  reportFault(Activity::current.where,
+              describe(*info, *static_cast<ucontext_t *>(context), buffer));
 }
 
 } // namespace
@@ -132,3 +134,9 @@ void failOutput(int error) {
 }
 
 } // namespace heddle::runtime
+
+void heddleDividedByZero(const char *where) {
+  heddle::runtime::reportFault(where, "integer division by zero");
+}
+
+void heddleAdoptThread() { heddle::runtime::ensureSignalStack(); }

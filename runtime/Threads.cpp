@@ -10,6 +10,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <sys/mman.h>
 
 namespace heddle::runtime {
 namespace {
@@ -18,11 +19,21 @@ using Task = std::function<void()>;
 
 /// Wide enough that a frame full of kernel buffers cannot step over it.
 constexpr size_t kGuardBytes = 1 << 20;
+/// A multiple of any page size.
+constexpr size_t kFenceBytes = 64 << 10;
 
 void *enterThread(void *argument) {
   std::unique_ptr<Task> body(static_cast<Task *>(argument));
   ensureSignalStack();
+  // The thread's own variables lie above its stack. An overrun of a buffer on
+  // the stack must fault before it reaches them, or it cannot be reported.
+  char room[2 * kFenceBytes];
+  void *fence = room;
+  size_t bytes = sizeof(room);
+  std::align(kFenceBytes, kFenceBytes, fence, bytes);
+  mprotect(fence, kFenceBytes, PROT_NONE);
   (*body)();
+  mprotect(fence, kFenceBytes, PROT_READ | PROT_WRITE);
   return nullptr;
 }
 

@@ -50,9 +50,13 @@ loadOrCompile(llvm::SourceMgr &sources, const RunOptions &options,
   return compiled;
 }
 
+/// The text of the program, once it has started.
+static llvm::SourceMgr *running;
+
+bool heddle::hasRunProgram() { return running; }
+
 static void execute(void *start, const std::string &entry, Libraries &libraries,
                     llvm::SourceMgr &sources) {
-  static llvm::SourceMgr *running;
   running = &sources;
   auto body = [&] {
     reinterpret_cast<void (*)(void *)>(start)(nullptr);

@@ -54,8 +54,11 @@ FailureOr<Location> heddle::addStartFunction(ModuleOp module, StringRef path,
   if (failed(verifySignature(function, result)))
     return failure();
   for (auto symbol : module.getOps<SymbolOpInterface>())
-    if (symbol.getNameAttr())
-      symbol.setPrivate();
+    symbol.setPrivate();
+  // Nothing can call into a module without a name, such as a transform script.
+  for (auto inner : llvm::make_early_inc_range(module.getOps<ModuleOp>()))
+    if (!inner.getName())
+      inner.erase();
 
   module.getContext()->loadDialect<HeddleDialect>();
   CodeBuilder b(function);

@@ -54,6 +54,7 @@ static void addKernelPasses(OpPassManager &pm, Engine engine,
 }
 
 static void addHostPasses(OpPassManager &pm) {
+  pm.addPass(createStructureHost());
   pm.addPass(createAsyncFuncToAsyncRuntimePass());
   pm.addPass(createAsyncToAsyncRuntimePass());
   // An await asserts that its task did not fail.
@@ -63,6 +64,7 @@ static void addHostPasses(OpPassManager &pm) {
 }
 
 static void addLLVMPasses(OpPassManager &pm, const std::string &instructions) {
+  pm.addPass(createGuardDivisions());
   pm.addPass(createPrepareForLLVM());
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(createLowerMath({instructions}));

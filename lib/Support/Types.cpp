@@ -19,6 +19,11 @@ Type heddle::getStorageType(Type type) {
   return isa<FloatType, LLVM::LLVMPointerType>(type) ? type : getLLVMType(type);
 }
 
+bool heddle::isPaddedInMemory(Type type) {
+  return type.isInteger() && type.getIntOrFloatBitWidth() !=
+                                 getStorageType(type).getIntOrFloatBitWidth();
+}
+
 int64_t heddle::getByteSize(Type type) {
   if (isa<MemRefType>(type))
     type = getLLVMType(type);

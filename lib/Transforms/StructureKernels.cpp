@@ -1,10 +1,9 @@
 // Reduces device code to one block of scf.if, scf.for and scf.while.
 
-#include "heddle/Support/CodeBuilder.h"
+#include "Regions.h"
 #include "heddle/Transforms/Passes.h"
 
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
-#include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/IR/Dominance.h"
 
 namespace heddle {
@@ -41,21 +40,42 @@ public:
       return;
     int64_t size = 0;
     function->walk([&](Operation *) { ++size; });
-    for (func::CallOp call : collect<func::CallOp>(function)) {
-      auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
-      if (!callee.getBody().hasOneBlock())
-        continue;
+    auto tryInlining = [&](CallOpInterface call) {
+      FunctionOpInterface callee = getCallee(call);
+      if (!callee || !callee.getFunctionBody().hasOneBlock())
+        return false;
       inlineInto(callee);
       if (size + sizes[callee] > kMaxInlinedOps)
-        continue;
+        return false;
       size += sizes[callee];
-      replaceOp(call, CodeBuilder(call).inlineCopy(callee.getBody(),
-                                                   call.getOperands()));
-    }
+      replaceOp(call, CodeBuilder(call).inlineCopy(callee.getFunctionBody(),
+                                                   call.getArgOperands()));
+      return true;
+    };
+    llvm::for_each(collect<CallOpInterface>(function), tryInlining);
+    // Inlining can show what an indirect call calls.
+    while (llvm::any_of(collect<func::CallIndirectOp>(function), tryInlining))
+      continue;
     sizes[function] = size;
   }
 
 private:
+  /// Null if not known, or if its body cannot stand in for the call.
+  FunctionOpInterface getCallee(CallOpInterface call) {
+    CallInterfaceCallable callable = call.getCallableForCallee();
+    auto name = dyn_cast<SymbolRefAttr>(callable);
+    if (!name && !(isa<func::CallIndirectOp>(*call) &&
+                   matchPattern(cast<Value>(callable), m_Constant(&name))))
+      return {};
+    auto callee = symbols.lookup<FunctionOpInterface>(name.getLeafReference());
+    if (auto raw = dyn_cast_if_present<LLVM::LLVMFuncOp>(callee.getOperation());
+        raw &&
+        (raw.isVarArg() || raw.getArgAttrs() ||
+         findOp(raw, llvm::IsaPred<LLVM::AllocaOp, LLVM::UnreachableOp>)))
+      return {};
+    return callee;
+  }
+
   /// Too large to inline, which is what stops recursion.
   static constexpr int64_t kInProgress = kMaxInlinedOps + 1;
   SymbolTable symbols;
@@ -79,54 +99,9 @@ static LogicalResult liftBranches(gpu::GPUModuleOp module) {
   return success();
 }
 
-/// Upstream's expansion into loops does not take reductions.
-static Values buildLoopNest(CodeBuilder &b, scf::ParallelOp op, Values ids,
-                            ValueRange totals) {
-  if (unsigned dim = ids.size(); dim < op.getNumLoops())
-    return b.forLoop(op.getLowerBound()[dim], op.getUpperBound()[dim],
-                     op.getStep()[dim], totals,
-                     [&](Value id, ValueRange carried) {
-                       ids.push_back(id);
-                       return buildLoopNest(b, op, ids, carried);
-                     });
-  Values terms = b.inlineCopy(op.getRegion(), ids);
-  Operation *reduce = op.getBody()->getTerminator();
-  for (auto [term, total, combiner] :
-       llvm::zip(terms, totals, reduce->getRegions()))
-    term = b.inlineCopy(combiner, {total, term}).front();
-  return terms;
-}
-
-static Values buildIfChain(CodeBuilder &b, scf::IndexSwitchOp op,
-                           unsigned first) {
-  if (first == op.getNumCases())
-    return b.inlineCopy(op.getDefaultRegion(), {});
-  return b.ifElse(
-      b.compare(Predicate::eq, op.getArg(), op.getCases()[first]),
-      op.getResultTypes(),
-      [&] { return b.inlineCopy(op.getCaseRegions()[first], {}); },
-      [&] { return buildIfChain(b, op, first + 1); });
-}
-
 static bool isDynamicAlloca(Operation *op) {
   auto alloca = dyn_cast<memref::AllocaOp>(op);
   return alloca && !alloca.getType().hasStaticShape();
-}
-
-static void simplifyRegionOp(Operation *op) {
-  CodeBuilder b(op);
-  if (auto parallel = dyn_cast<scf::ParallelOp>(op)) {
-    replaceOp(op, buildLoopNest(b, parallel, {}, parallel.getInitVals()));
-  } else if (auto forall = dyn_cast<scf::ForallOp>(op)) {
-    IRRewriter rewriter(b);
-    (void)scf::forallToForLoop(rewriter, forall);
-  } else if (auto choice = dyn_cast<scf::IndexSwitchOp>(op)) {
-    replaceOp(op, buildIfChain(b, choice, 0));
-  } else if (isa<scf::ExecuteRegionOp>(op) ||
-             (isa<memref::AllocaScopeOp>(op) && !findOp(op, isDynamicAlloca))) {
-    if (op->getRegion(0).hasOneBlock())
-      replaceOp(op, b.inlineCopy(op->getRegion(0), {}));
-  }
 }
 
 namespace {
@@ -136,8 +111,11 @@ struct StructureKernelsPass
     gpu::GPUModuleOp module = getOperation();
     if (failed(liftBranches(module)))
       return signalPassFailure();
-    for (Operation *op : collect<Operation *>(module))
-      simplifyRegionOp(op);
+    simplifyRegionOps(module);
+    // Static private buffers are hoisted, so they need no scope.
+    for (auto scope : collect<memref::AllocaScopeOp>(module))
+      if (!findOp(scope, isDynamicAlloca))
+        replaceOp(scope, CodeBuilder(scope).inlineCopy(scope.getRegion(), {}));
     Inliner inliner(module);
     for (auto kernel : module.getOps<gpu::GPUFuncOp>())
       inliner.inlineInto(kernel);

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <cinttypes>
-#include <cstdlib>
+#include <sys/mman.h>
 
 namespace heddle::runtime::cpu {
 namespace {
@@ -16,12 +16,12 @@ namespace {
 /// Workgroup memory that a thread keeps from one launch to the next.
 class WorkgroupBuffer {
 public:
-  ~WorkgroupBuffer() { std::free(memory); }
+  ~WorkgroupBuffer() { release(); }
 
   void *get(int64_t bytes, const abi::Kernel &kernel) {
     if (bytes > capacity) [[unlikely]]
       grow(bytes, kernel);
-    return static_cast<char *>(memory) + kSlackBytes;
+    return memory + kGuardBytes + kSlackBytes;
   }
 
 private:
@@ -29,17 +29,33 @@ private:
   static constexpr int64_t kSlackBytes = 256;
   static_assert(kSlackBytes % abi::kBufferAlignment == 0);
 
+  /// On both sides, so that an overrun faults before it damages the heap.
+  static constexpr int64_t kGuardBytes = 1 << 20;
+
+  int64_t mappedBytes() const {
+    return capacity + 2 * (kSlackBytes + kGuardBytes);
+  }
+
+  void release() {
+    if (memory)
+      munmap(memory, mappedBytes());
+  }
+
   [[gnu::noinline]] void grow(int64_t bytes, const abi::Kernel &kernel) {
-    std::free(memory);
-    if (posix_memalign(&memory, abi::kBufferAlignment, bytes + 2 * kSlackBytes))
+    release();
+    capacity = bytes;
+    memory = static_cast<char *>(mmap(nullptr, mappedBytes(), PROT_NONE,
+                                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    if (memory == MAP_FAILED ||
+        mprotect(memory + kGuardBytes, bytes + 2 * kSlackBytes,
+                 PROT_READ | PROT_WRITE))
       fail(kernel.where,
            "cannot allocate %" PRId64 " bytes of workgroup memory for kernel "
            "'%s'",
            bytes, kernel.name);
-    capacity = bytes;
   }
 
-  void *memory = nullptr;
+  char *memory = nullptr;
   int64_t capacity = -1;
 };
 
@@ -51,10 +67,13 @@ struct Workspace {
   WorkgroupBuffer dynamicShared;
 };
 
+/// Off the stack, so that it still names the block after a buffer overrun.
+constinit thread_local abi::Context threadContext = {};
+
 } // namespace
 
 BlockRunner::BlockRunner(const Launch &launch)
-    : launch(launch), activity(launch.kernel, context) {
+    : launch(launch), context(threadContext), activity(launch.kernel, context) {
   thread_local Workspace workspace;
   const abi::Kernel &kernel = launch.kernel;
   context.shape = launch.shape;

@@ -17,7 +17,7 @@ public:
 
 private:
   const Launch &launch;
-  abi::Context context;
+  abi::Context &context;
   Activity activity;
 };
 

@@ -231,7 +231,7 @@ using namespace heddle::abi;
 using namespace heddle::runtime;
 using namespace heddle::runtime::cpu;
 
-const Context *heddleContext() { return Activity::current->context; }
+const Context *heddleContext() { return Activity::current.context; }
 
 void heddleSync(int32_t site, Scope scope) {
   // A reduction's combiner runs outside the fibers, and may print.

@@ -8,6 +8,7 @@
 #include "llvm/Support/thread.h"
 
 #include <csignal>
+#include <unistd.h>
 
 using namespace llvm;
 using heddle::Engine;
@@ -91,16 +92,28 @@ static LogicalResult dispatch(const CommandLine &line) {
                              .tracePath = line.profile});
 }
 
-/// Faults of the program itself are the runtime's to report.
+/// Faults of the program itself are the runtime's to report. A stack overflow
+/// is caught only on the calling thread.
 static void reportOwnCrashes() {
+  constexpr unsigned kStackTraceSeconds = 5;
   sys::AddSignalHandler(
       [](void *) {
+        if (heddle::hasRunProgram()) {
+          (void)reportError("the program wrote to memory that is not its own");
+          std::_Exit(Failure);
+        }
         (void)reportError("internal error: this is a bug in Heddle or in MLIR");
+        // The stack may be too damaged to walk, or malloc's lock held.
+        for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGALRM})
+          std::signal(signal, [](int) { std::_Exit(Failure); });
+        alarm(kStackTraceSeconds);
         sys::PrintStackTrace(errs());
         std::_Exit(Failure);
       },
       nullptr);
+  // A write that fails is then an error like any other.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
 }
 
 int main(int argc, char **argv) {
@@ -117,12 +130,14 @@ int main(int argc, char **argv) {
     (void)reportError("expected a command: run, upgrade or devices");
     return WrongUsage;
   }
-  reportOwnCrashes();
 
   // Compilers recurse over nested regions and long chains of values.
   constexpr unsigned kStackBytes = 256U << 20;
   LogicalResult result = failure();
-  thread(std::optional(kStackBytes), [&] { result = dispatch(line); }).join();
+  thread(std::optional(kStackBytes), [&] {
+    reportOwnCrashes();
+    result = dispatch(line);
+  }).join();
 
   outs().flush();
   if (std::error_code error = outs().error()) {

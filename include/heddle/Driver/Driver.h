@@ -29,6 +29,9 @@ struct RunOptions {
 /// Compiles and runs the program in `path`. A run that fails ends the process.
 llvm::LogicalResult runProgram(llvm::StringRef path, const RunOptions &options);
 
+/// Whether a program has run in this process, and so may have damaged it.
+bool hasRunProgram();
+
 /// Prints the program in `path` in today's spelling.
 llvm::LogicalResult upgradeProgram(llvm::StringRef path);
 

@@ -15,11 +15,20 @@ def LowerHostOps : HeddlePass<"heddle-lower-host-ops"> {
   }];
 }
 
+def GuardDivisions : HeddlePass<"heddle-guard-divisions"> {
+  let summary = "Report an integer division by zero, at its line";
+  let description = [{
+    Not every CPU traps on one, and LLVM folds it to poison where it sees the
+    zero. Runs after the engines, so that the test holds none of their passes up.
+  }];
+}
+
 def PrepareForLLVM : HeddlePass<"heddle-prepare-for-llvm"> {
   let summary = "Remove what upstream's conversions to LLVM do not know";
   let description = [{
-    Puts every memref in the default memory space, and lowers `heddle.serial`
-    and `heddle.base_pointer`.
+    Puts every memref in the default memory space, and lowers `heddle.serial`,
+    `heddle.base_pointer`, `memref.alloca_scope` and allocations with a layout.
+    Renames the program's symbols, which may have the C library's names.
   }];
 }
 

@@ -7,6 +7,9 @@
 
 namespace heddle {
 
+/// Whether a scalar takes more room in a memref than in a vector, as i1 does.
+bool isPaddedInMemory(mlir::Type type);
+
 /// The LLVM type that holds a `type` in memory. Integers take whole bytes.
 mlir::Type getStorageType(mlir::Type type);
 

@@ -49,7 +49,18 @@ def SpecializeKernels
 def ExpandCompoundOps : HeddlePass<"heddle-expand-compound-ops", ""> {
   let summary = "Rewrite compound ops as the simple ones that targets know";
   let description = [{
-    Expands `index` ops, rounding divisions, vector contractions and scans,
-    `amdgpu` buffer accesses and, in device code, `memref.copy`.
+    Expands `index` ops, rounding divisions and truncations, vector contractions,
+    scans and masks, softmax, DMA, `amdgpu` buffer accesses and, in device code,
+    `memref.copy` and `vector.print`. A vector op that upstream cannot lower
+    becomes scalar code.
+  }];
+}
+
+def StructureHost : HeddlePass<"heddle-structure-host", "::mlir::ModuleOp"> {
+  let summary = "Give host code the control flow that upstream can lower";
+  let description = [{
+    Makes parallel loops sequential and switches conditions, as in kernels. A
+    loop that waits in an async task becomes an `scf.while`. Each task first
+    asks the runtime to report the faults of its thread.
   }];
 }

@@ -110,6 +110,9 @@ class MemRefSplitter : public ValueSplitter {
               b.make<LLVM::PtrToIntOp>(b.getI64Type(), first().pointer),
               b.getIndexType())};
         })
+        .Case([&](memref::RankOp) {
+          return Values{b.index(std::ssize(first().sizes))};
+        })
         .Case([&](memref::DimOp dim) {
           Values sizes = first().sizes;
           Value size = b.index(0);
@@ -139,6 +142,14 @@ class MemRefSplitter : public ValueSplitter {
           view.strides = applyPermutationMap<Value>(order, view.strides);
           return view.flatten();
         })
+        .Case([&](vector::TypeCastOp cast) {
+          Descriptor view = first();
+          return allocate(b, cast.getType(), {}, [&](Value) {
+            return b.advance(view.pointer,
+                             cast.getMemRefType().getElementType(),
+                             view.offset);
+          });
+        })
         .Case([&](memref::ViewOp view) {
           return allocate(b, view.getType(), view.getSizes(), [&](Value) {
             return b.advance(first().pointer, b.getI8Type(),
@@ -159,7 +170,7 @@ class MemRefSplitter : public ValueSplitter {
         })
         .Case([&](memref::AllocOp alloc) -> FailureOr<Values> {
           MemRefType type = alloc.getType();
-          if (!type.getLayout().isIdentity())
+          if (!type.getLayout().isIdentity() && !getStaticBytes(type))
             return failure();
           return allocate(
               b, type, alloc.getDynamicSizes(), [&](Value elements) {
@@ -196,6 +207,22 @@ static void lowerAccess(Operation *op) {
   }
 }
 
+/// Passing a memref to an inlined function often hides its rank for a while.
+static void restoreRank(memref::CastOp op) {
+  auto ranked = dyn_cast<MemRefType>(op.getSource().getType());
+  if (!ranked || op.getType().hasRank())
+    return;
+  for (Operation *user : llvm::make_early_inc_range(op->getUsers())) {
+    auto back = dyn_cast<memref::CastOp>(user);
+    if (isa<memref::DimOp, memref::RankOp, memref::ReinterpretCastOp>(user) ||
+        (back &&
+         cast<MemRefType>(back.getType()).getRank() == ranked.getRank()))
+      user->setOperand(0, op.getSource());
+  }
+  if (op.use_empty())
+    op.erase();
+}
+
 /// What later passes cannot follow.
 static bool isOpaque(Operation *op) {
   if (op->getNumRegions() > 0 &&
@@ -224,6 +251,7 @@ static bool callsDeviceFunction(Operation *op) {
 static LogicalResult flatten(gpu::GPUFuncOp kernel) {
   if (Operation *call = findOp(kernel, callsDeviceFunction))
     return call->emitError("this call is recursive, or cannot be inlined");
+  llvm::for_each(collect<memref::CastOp>(kernel), restoreRank);
   auto isUnranked = llvm::IsaPred<UnrankedMemRefType>;
   if (Operation *op = findOp(kernel, [&](Operation *op) {
         return llvm::any_of(op->getOperandTypes(), isUnranked) ||

@@ -145,6 +145,13 @@ HEDDLE_EXPORT void heddleAssertFailed(const char *where, const char *origin,
 /// Ends the run, once a subgroup's failing threads have all been recorded.
 HEDDLE_EXPORT void heddleAssertExit();
 
+// Faults.
+
+/// Ends the run, on the host or in a kernel.
+HEDDLE_EXPORT void heddleDividedByZero(const char *where);
+/// Lets a thread that the runtime did not start report a stack overflow.
+HEDDLE_EXPORT void heddleAdoptThread();
+
 // The reference engine. Sites are numbered in program order within a function.
 
 HEDDLE_EXPORT const heddle::abi::Context *heddleContext();
