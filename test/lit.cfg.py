@@ -15,11 +15,21 @@ config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cach
 config.substitutions += [
     ("%python", config.python),
     ("%cc", config.c_compiler),
-    ("%root", os.path.dirname(config.test_source_root)),
+    # Runs the file's @thread for 4 threads, on each engine and on the host.
+    (
+        "%check-threads",
+        "cat %s %root/test/Run/Inputs/threads.mlir > %t.mlir && "
+        "heddle run --engine vector %t.mlir | FileCheck %s && "
+        "heddle run --engine reference %t.mlir | FileCheck %s && "
+        "heddle run -e host %t.mlir | FileCheck %s",
+    ),
     # Runs the file on each engine, and checks its output.
     (
         "%check-engines",
         "heddle run --engine vector %s | FileCheck %s && "
         "heddle run --engine reference %s | FileCheck %s",
     ),
+    ("%root", os.path.dirname(config.test_source_root)),
+    # Expects status 1 of the command after it, and merges its two outputs.
+    ("%fails", """sh -c '"$0" "$@" 2>&1; test $? = 1'"""),
 ]

@@ -4,7 +4,6 @@
 
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
-#include "mlir/Dialect/Math/Transforms/Passes.h"
 
 using namespace mlir;
 using namespace heddle;
@@ -72,7 +71,14 @@ static void populateIndexToArithPatterns(RewritePatternSet &patterns) {
 void heddle::populateScalarExpansions(RewritePatternSet &patterns) {
   populateIndexToArithPatterns(patterns);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-  math::populateExpansionPatterns(patterns, {"clampf"});
+  // Upstream's expansion has the bounds the wrong way round.
+  patterns.add(+[](math::ClampFOp op, PatternRewriter &rewriter) {
+    Value capped = arith::MinimumFOp::create(
+        rewriter, op.getLoc(), op.getValue(), op.getMax(), op.getFastmath());
+    rewriter.replaceOpWithNewOp<arith::MaximumFOp>(op, capped, op.getMin(),
+                                                   op.getFastmath());
+    return success();
+  });
 }
 
 /// LLVM takes a rounding mode as a promise about the CPU's state, and does not

@@ -92,9 +92,10 @@ static void expand(vector::PrintOp op) {
     arguments = {source};
     if (auto vector = dyn_cast<VectorType>(source.getType())) {
       arguments = extractElements(b, source);
-      for (int64_t size : llvm::reverse(vector.getRank() > 0
-                                            ? llvm::to_vector(vector.getShape())
-                                            : SmallVector<int64_t>{1}))
+      auto shape = llvm::to_vector(vector.getShape());
+      if (shape.empty())
+        shape = {1};
+      for (int64_t size : llvm::reverse(shape))
         format = "( " + llvm::join(SmallVector<StringRef>(size, format), ", ") +
                  " )";
     }

@@ -1,0 +1,43 @@
+// RUN: %check-threads
+
+func.func private @square(%x: i32) -> i32 {
+  %y = arith.muli %x, %x : i32
+  return %y : i32
+}
+
+func.func private @twice(%f: (i32) -> i32, %x: i32) -> i32 {
+  %y = call_indirect %f(%x) : (i32) -> i32
+  %z = call_indirect %f(%y) : (i32) -> i32
+  return %z : i32
+}
+
+llvm.func @double(%x: i32) -> i32 {
+  %y = llvm.add %x, %x : i32
+  llvm.return %y : i32
+}
+
+func.func private @corner(%any: memref<*xf32>, %i: index) -> (f32, index) {
+  %matrix = memref.cast %any : memref<*xf32> to memref<?x?xf32>
+  %x = memref.load %matrix[%i, %i] : memref<?x?xf32>
+  %rank = memref.rank %any : memref<*xf32>
+  return %x, %rank : f32, index
+}
+
+func.func private @abs(i32) -> i32
+
+// CHECK-DAG: 2: 16 4 22 2 7
+// CHECK-DAG: 3: 81 6 33 2 6
+func.func private @thread(%t: index, %in: memref<8x8xf32>, %out: memref<8x8xf32>) {
+  %i9 = arith.constant 9 : i32
+  %ti = arith.index_cast %t : index to i32
+  %f = func.constant @square : (i32) -> i32
+  %fourth = func.call @twice(%f, %ti) : ((i32) -> i32, i32) -> i32
+  %doubled = llvm.call @double(%ti) : (i32) -> i32
+  %any = memref.cast %in : memref<8x8xf32> to memref<*xf32>
+  %x, %rank = func.call @corner(%any, %t) : (memref<*xf32>, index) -> (f32, index)
+  %negative = arith.subi %ti, %i9 : i32
+  %abs = func.call @abs(%negative) : (i32) -> i32
+  gpu.printf "%d: %d %d %g %ld %d\n", %ti, %fourth, %doubled, %x, %rank, %abs
+      : i32, i32, i32, f32, index, i32
+  return
+}
