@@ -1,4 +1,5 @@
 import os
+import platform
 
 import lit.formats
 
@@ -14,6 +15,7 @@ config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cach
 
 config.substitutions += [
     ("%python", config.python),
+    ("%baseline-cpu", "x86-64" if platform.machine() == "x86_64" else "generic"),
     ("%cc", config.c_compiler),
     # Runs the file's @thread for 4 threads, on each engine and on the host.
     (

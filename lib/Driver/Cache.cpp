@@ -101,7 +101,12 @@ void CacheEntry::store(ArrayRef<std::string> contents) const {
     return;
   consumeError(writeToOutput(path, [&](raw_ostream &out) {
     out << digest({sys::path::filename(path), body}) << '\n' << body;
-    return Error::success();
+    // LLVM ends the process over an error that is left in the stream.
+    auto &file = static_cast<raw_fd_ostream &>(out);
+    file.flush();
+    std::error_code error = file.error();
+    file.clear_error();
+    return errorCodeToError(error);
   }));
 
   CachePruningPolicy policy;

@@ -153,7 +153,9 @@ llvm::Error Profile::writeTrace(StringRef path) const {
   auto microseconds = [](int64_t nanoseconds) {
     return static_cast<double>(nanoseconds) / 1e3;
   };
-  return llvm::writeToOutput(path, [&](raw_ostream &out) {
+  std::error_code error;
+  llvm::raw_fd_ostream out(path, error);
+  if (!error) {
     llvm::json::OStream json(out);
     json.array([&] {
       for (const Event &event : events)
@@ -168,6 +170,12 @@ llvm::Error Profile::writeTrace(StringRef path) const {
                                {"pid", 1},
                                {"tid", event.thread}});
     });
-    return llvm::Error::success();
-  });
+    out.flush();
+    error = out.error();
+    out.clear_error();
+  }
+  if (error)
+    return llvm::createStringError("cannot write '" + path +
+                                   "': " + error.message());
+  return llvm::Error::success();
 }

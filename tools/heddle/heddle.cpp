@@ -111,6 +111,11 @@ static void reportOwnCrashes() {
         std::_Exit(Failure);
       },
       nullptr);
+  install_bad_alloc_error_handler([](void *, const char *, bool) {
+    (void)reportError("out of memory");
+    std::_Exit(Failure);
+  });
+  install_out_of_memory_new_handler();
   // A write that fails is then an error like any other.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
