@@ -2,7 +2,7 @@
 
 #include "Libraries.h"
 #include "Cache.h"
-#include "heddle/Support/Upstream.h"
+#include "heddle/Support/CodeBuilder.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -70,7 +70,7 @@ LogicalResult Libraries::bindDeclarations(ModuleOp module) {
   WalkResult result = module.walk([&](SymbolOpInterface symbol) -> WalkResult {
     StringRef name = symbol.getName();
     if (!isa<FunctionOpInterface, memref::GlobalOp>(*symbol) ||
-        !symbol.isDeclaration() || exported.contains(name))
+        !isExternal(symbol) || name.starts_with("llvm.") || exported.contains(name))
       return WalkResult::advance();
     bool hasPlain = false;
     bool hasWrapper = false;

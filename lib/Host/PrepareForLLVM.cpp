@@ -62,17 +62,16 @@ static void renameSymbols(ModuleOp module) {
     if (!isa<FunctionOpInterface, memref::GlobalOp>(*symbol))
       continue;
     StringRef name = symbol.getName();
-    auto function = dyn_cast<FunctionOpInterface>(*symbol);
-    bool isExternal = function ? function.isExternal() : symbol.isDeclaration();
+    bool external = isExternal(symbol);
     // The callee of a C wrapper is named after it.
     bool isWrapper =
-        isExternal &&
+        external &&
         symbol->hasAttr(LLVM::LLVMDialect::getEmitCWrapperAttrName());
-    if (isWrapper || name.contains('.') || !(isExternal || symbol.isPrivate()))
+    if (isWrapper || name.contains('.') || !(external || symbol.isPrivate()))
       continue;
     // LLVM drops a leading \01 when it writes the object file.
     auto renamed = StringAttr::get(module.getContext(),
-                                   isExternal ? "\01" + name : name + ".own");
+                                   external ? "\01" + name : name + ".own");
     users.replaceAllUsesWith(symbol, renamed);
     symbol.setName(renamed);
   }

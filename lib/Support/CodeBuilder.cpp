@@ -15,6 +15,11 @@ std::string heddle::formatLocation(Location loc) {
       .str();
 }
 
+bool heddle::isExternal(SymbolOpInterface symbol) {
+  auto function = dyn_cast<FunctionOpInterface>(*symbol);
+  return function ? function.isExternal() : symbol.isDeclaration();
+}
+
 Values heddle::concat(ArrayRef<ValueRange> ranges) {
   Values all;
   for (ValueRange range : ranges)

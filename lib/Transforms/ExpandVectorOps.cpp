@@ -33,6 +33,7 @@ static LogicalResult promoteOperands(vector::ContractionOp op,
 
 void heddle::populateVectorExpansions(RewritePatternSet &patterns) {
   patterns.add(promoteOperands, /*benefit=*/10);
+  vector::MaskOp::getCanonicalizationPatterns(patterns, patterns.getContext());
   vector::populateVectorContractLoweringPatterns(
       patterns, vector::VectorContractLowering::OuterProduct);
   vector::populateVectorMultiReductionLoweringPatterns(
@@ -129,25 +130,38 @@ static void expand(vector::StoreOp op) {
   }
 }
 
+/// Upstream would read the bytes of a memref<8xi1> as bits.
+static bool hasAwkwardElements(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  return memref && (isa<VectorType>(memref.getElementType()) ||
+                    isPaddedInMemory(memref.getElementType()));
+}
+
+/// Whether `op` is in a form that upstream's lowerings do not take.
 static bool needsScalarCode(Operation *op) {
+  if (isa<vector::VectorDialect>(op->getDialect()) &&
+      llvm::any_of(op->getOperandTypes(), hasAwkwardElements))
+    return true;
   auto hasDynamicRow = [](auto access, VectorType type) {
     return ShapedType::isDynamicShape(access.getStaticPosition().take_front(
         std::max<int64_t>(type.getRank() - 1, 0)));
   };
-  if (auto extract = dyn_cast<vector::ExtractOp>(op))
-    return hasDynamicRow(extract, extract.getSourceVectorType());
-  if (auto insert = dyn_cast<vector::InsertOp>(op))
-    return hasDynamicRow(insert, insert.getDestVectorType());
-  if (auto scatter = dyn_cast<vector::ScatterOp>(op);
-      scatter && scatter.getVectorType().getRank() > 1)
-    return true;
-  // Upstream would read the bytes of a memref<8xi1> as bits.
-  return isa<vector::VectorDialect>(op->getDialect()) &&
-         llvm::any_of(op->getOperandTypes(), [](Type type) {
-           auto memref = dyn_cast<MemRefType>(type);
-           return memref && (isa<VectorType>(memref.getElementType()) ||
-                             isPaddedInMemory(memref.getElementType()));
-         });
+  auto hasRows = [](Type type) {
+    return isa<VectorType>(type) && cast<VectorType>(type).getRank() > 1;
+  };
+  auto isStrided = [](Value base) {
+    return !cast<MemRefType>(base.getType()).isLastDimUnitStride();
+  };
+  return TypeSwitch<Operation *, bool>(op)
+      .Case([&](vector::ExtractOp o) { return hasDynamicRow(o, o.getSourceVectorType()); })
+      .Case([&](vector::InsertOp o) { return hasDynamicRow(o, o.getDestVectorType()); })
+      .Case([&](vector::GatherOp o) { return isStrided(o.getBase()); })
+      .Case([&](vector::ScatterOp o) { return isStrided(o.getBase()) || hasRows(o.getVectorType()); })
+      .Case([](VectorTransferOpInterface o) { return o.getMask() && !o.getPermutationMap().isMinorIdentity(); })
+      .Case([](vector::ContractionOp o) { return !o.isMasked(); })
+      .Case<arith::AddUIExtendedOp, arith::MulSIExtendedOp, arith::MulUIExtendedOp, math::IsInfOp, math::IsNormalOp>(
+          [&](auto) { return hasRows(op->getOperand(0).getType()); })
+      .Default(false);
 }
 
 static void expandByElement(Operation *op) {
@@ -160,10 +174,15 @@ static void expandByElement(Operation *op) {
       op, [&](Value vector, size_t index) { return elements[vector][index]; });
   if (!results)
     return;
-  if (op->getNumResults() == 1 && isa<VectorType>(op->getResultTypes().front()))
-    results = {
-        b.make<vector::FromElementsOp>(op->getResultTypes().front(), *results)};
-  replaceOp(op, *results);
+  Values replacements;
+  ValueRange rest = *results;
+  for (Type type : op->getResultTypes()) {
+    auto vector = dyn_cast<VectorType>(type);
+    ValueRange own = rest.take_front(vector ? vector.getNumElements() : 1);
+    replacements.push_back(vector ? b.make<vector::FromElementsOp>(type, own) : own.front());
+    rest = rest.drop_front(own.size());
+  }
+  replaceOp(op, replacements);
 }
 
 void heddle::expandVectorOp(Operation *op) {

@@ -54,5 +54,9 @@ func.func private @thread(%t: index, %in: memref<8x8xf32>, %out: memref<8x8xf32>
   %ones = math.ctpop %ti : i32
   gpu.printf "integer %d: %d %g %d %d %d\n", %ti, %power, %scaled, %leading, %trailing, %ones
       : i32, i32, f32, i32, i32, i32
+
+  // CHECK-DAG: index 3: 27
+  %own = math.ipowi %t, %t : index
+  gpu.printf "index %d: %ld\n", %ti, %own : i32, index
   return
 }

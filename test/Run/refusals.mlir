@@ -13,6 +13,14 @@ func.func @external() {
   return
 }
 
+// RUN: %{run} llvm_external | %{check} LLVM
+// LLVM: :[[@LINE+1]]:1: error: unknown external function 'elsewhere'
+llvm.func @elsewhere()
+func.func @llvm_external() {
+  llvm.call @elsewhere() : () -> ()
+  return
+}
+
 // RUN: %{run} sparse | %{check} SPARSE
 func.func @sparse() {
   %start = gpu.wait async

@@ -44,6 +44,20 @@ func.func private @thread(%t: index, %in: memref<8x8xf32>, %out: memref<8x8xf32>
   %outer = vector.outerproduct %top, %top, %ones : !pair, !pair
   vector.print %outer : !tile
 
+  // CHECK-DAG: largest 1: 4
+  %largest = vector.contract {
+    indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>],
+    iterator_types = ["reduction"], kind = #vector.kind<maxnumf>
+  } %top, %top, %f0 : !pair, !pair into f32
+  gpu.printf "largest %ld: %g\n", %t, %largest : index, f32
+
+  // Times 2^31, the high half is half the number.
+  // CHECK-DAG: ( ( 0, 1 ), ( 5, 6 ) )
+  %whole = arith.fptoui %tile : !tile to vector<2x2xi32>
+  %scale = arith.constant dense<0x80000000> : vector<2x2xi32>
+  %low, %high = arith.mului_extended %whole, %scale : vector<2x2xi32>
+  vector.print %high : vector<2x2xi32>
+
   // The first t of (-10, -11, -12, -13).
   // CHECK-DAG: masked 0: 0 -inf 2147483647
   // CHECK-DAG: masked 3: -33 -10 -12

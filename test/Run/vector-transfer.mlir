@@ -11,6 +11,7 @@ func.func private @thread(%t: index, %in: memref<8x8xf32>, %out: memref<8x8xf32>
   %c5 = arith.constant 5 : index
   %c6 = arith.constant 6 : index
   %c7 = arith.constant 7 : index
+  %f0 = arith.constant 0.0 : f32
   %pad = arith.constant -1.0 : f32
   %edge = arith.addi %t, %c4 : index
 
@@ -48,5 +49,27 @@ func.func private @thread(%t: index, %in: memref<8x8xf32>, %out: memref<8x8xf32>
   vector.transfer_write %start, %even[%c2] : vector<4xf32>, !even
   %row = vector.load %out[%t, %c0] : memref<8x8xf32>, vector<8xf32>
   vector.print %row : vector<8xf32>
+
+  // CHECK-DAG: ( 36, 34, 32, -1 )
+  %source = memref.subview %in[%t, 0] [1, 4] [1, 2] : memref<8x8xf32> to !even
+  %order = arith.constant dense<[3, 2, 1, 0]> : vector<4xi8>
+  %gathered = vector.gather %source[%c0] [%order], %mask, %start
+      : !even, vector<4xi8>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+  vector.print %gathered : vector<4xf32>
+
+  // CHECK-DAG: ( ( ( 31, 0 ) ), ( ( 41, 0 ) ), ( ( 0, 0 ) ) )
+  %cube = memref.alloca() : memref<3x1x2xf32>
+  linalg.fill ins(%f0 : f32) outs(%cube : memref<3x1x2xf32>)
+  vector.transfer_write %turned, %cube[%c0, %c0, %c0], %part
+      {permutation_map = affine_map<(i, j, k) -> (k, i)>} : vector<2x3xf32>, memref<3x1x2xf32>
+  %written = vector.load %cube[%c0, %c0, %c0] : memref<3x1x2xf32>, vector<3x1x2xf32>
+  vector.print %written : vector<3x1x2xf32>
+
+  // CHECK-DAG: ( 36, 34, 32, 9 )
+  %nines = arith.constant dense<9.0> : vector<4xf32>
+  %merged = vector.mask %mask, %nines {
+    vector.yield %gathered : vector<4xf32>
+  } : vector<4xi1> -> vector<4xf32>
+  vector.print %merged : vector<4xf32>
   return
 }

@@ -3,6 +3,7 @@
 
 !named = memref<70xi32, #gpu.address_space<workgroup>>
 !numbered = memref<70xi32, 3>
+!vulkan = memref<70xi32, #spirv.storage_class<Workgroup>>
 
 memref.global "private" @tile : !numbered
 
@@ -22,7 +23,7 @@ func.func private @reverse(%tile: !numbered, %t: index, %b: index) {
   return
 }
 
-// CHECK-COUNT-5: {{^}}266{{$}}
+// CHECK-COUNT-6: {{^}}266{{$}}
 // CHECK-NEXT: 336 bytes, private 3
 func.func @main() {
   %c0 = arith.constant 0 : index
@@ -49,6 +50,13 @@ func.func @main() {
   gpu.launch blocks(%b, %by, %bz) in (%gx = %c4, %gy = %c1, %gz = %c1)
       threads(%t, %ty, %tz) in (%sx = %c70, %sy = %c1, %sz = %c1) {
     %tile = memref.get_global @tile : !numbered
+    func.call @reverse(%tile, %t, %b) : (!numbered, index, index) -> ()
+    gpu.terminator
+  }
+  gpu.launch blocks(%b, %by, %bz) in (%gx = %c4, %gy = %c1, %gz = %c1)
+      threads(%t, %ty, %tz) in (%sx = %c70, %sy = %c1, %sz = %c1) {
+    %vulkan = memref.alloc() : !vulkan
+    %tile = memref.memory_space_cast %vulkan : !vulkan to !numbered
     func.call @reverse(%tile, %t, %b) : (!numbered, index, index) -> ()
     gpu.terminator
   }

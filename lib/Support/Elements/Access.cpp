@@ -87,11 +87,11 @@ static Locate sliced(ElementBuilder &b, Value memref, ValueRange first,
 
 template <typename OpT>
 static Locate indexed(ElementBuilder &b, OpT op) {
-  Value base = b.address(op.getBase(), op.getOffsets());
   return [=, &b](const Position &p) mutable {
-    Value offset = b.castInteger(b.at(op.getIndices(), p), b.getIndexType());
-    return Element{b.advance(base, getElementTypeOrSelf(op.getBase()), offset),
-                   b.at(op.getMask(), p)};
+    Values indices = op.getOffsets();
+    if (!indices.empty())
+      indices.back() = b.add(indices.back(), b.castInteger(b.at(op.getIndices(), p), b.getIndexType()));
+    return Element{b.address(op.getBase(), indices), b.at(op.getMask(), p)};
   };
 }
 

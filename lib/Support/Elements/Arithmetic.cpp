@@ -51,6 +51,22 @@ static Values splitBitCast(ElementBuilder &b, vector::BitCastOp op) {
   return results;
 }
 
+/// Assumes that the operands have the accumulator's element type.
+static Values splitContraction(ElementBuilder &b, vector::ContractionOp op) {
+  Position bounds;
+  op.getIterationBounds(bounds);
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  Values totals = b.elements(op.getAcc());
+  for (const Position &p : getPositions(op.getLhsType().clone(bounds))) {
+    Value product = vector::makeArithReduction(
+        b, b.getLoc(), vector::CombiningKind::MUL,
+        b.at(op.getLhs(), maps[0].compose(p)), b.at(op.getRhs(), maps[1].compose(p)));
+    Value &total = totals[getLinear(op.getAccType(), maps[2].compose(p))];
+    total = vector::makeArithReduction(b, b.getLoc(), op.getKind(), total, product);
+  }
+  return totals;
+}
+
 std::optional<Values> heddle::splitArithmetic(ElementBuilder &b,
                                               Operation *op) {
   auto below = [&](ValueRange bounds) {
@@ -98,6 +114,7 @@ std::optional<Values> heddle::splitArithmetic(ElementBuilder &b,
                         : element;
         return Values{total};
       })
+      .Case([&](vector::ContractionOp o) { return splitContraction(b, o); })
       .Case([&](vector::BitCastOp cast) { return splitBitCast(b, cast); })
       .Default([&](Operation *) -> std::optional<Values> {
         if (op->hasTrait<OpTrait::Elementwise>() ||
