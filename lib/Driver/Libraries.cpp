@@ -70,7 +70,8 @@ LogicalResult Libraries::bindDeclarations(ModuleOp module) {
   WalkResult result = module.walk([&](SymbolOpInterface symbol) -> WalkResult {
     StringRef name = symbol.getName();
     if (!isa<FunctionOpInterface, memref::GlobalOp>(*symbol) ||
-        !isExternal(symbol) || name.starts_with("llvm.") || exported.contains(name))
+        !isExternal(symbol) || name.starts_with("llvm.") ||
+        exported.contains(name))
       return WalkResult::advance();
     bool hasPlain = false;
     bool hasWrapper = false;

@@ -11,6 +11,14 @@ namespace heddle {
 using namespace mlir;
 using namespace heddle;
 
+/// LLVM would align a vector to its whole size, which a memref.view into bytes
+/// does not promise.
+template <typename OpT>
+static void relaxAlignment(OpT op, Type accessed) {
+  if (!op.getAlignment() && isa<VectorType, LLVM::LLVMArrayType>(accessed))
+    op.setAlignment(1);
+}
+
 namespace {
 class Finalizer {
 public:
@@ -72,8 +80,13 @@ struct FinalizeLLVMPass : heddle::impl::FinalizeLLVMBase<FinalizeLLVMPass> {
     ModuleOp module = getOperation();
     Finalizer finalizer(module);
     for (Operation *op : collect<Operation *>(module))
-      TypeSwitch<Operation *>(op).Case<StringOp, ExternCallOp>(
-          [&](auto typed) { finalizer.lower(typed); });
+      TypeSwitch<Operation *>(op)
+          .Case<StringOp, ExternCallOp>(
+              [&](auto typed) { finalizer.lower(typed); })
+          .Case([](LLVM::LoadOp o) { relaxAlignment(o, o.getType()); })
+          .Case([](LLVM::StoreOp o) {
+            relaxAlignment(o, o.getValue().getType());
+          });
 
     auto isLeft = [&](Operation *op) {
       return op != module && !isa<LLVM::LLVMDialect>(op->getDialect());

@@ -58,7 +58,8 @@ bool heddle::isWorkgroupMemory(MemRefType type) {
   // NVIDIA and AMD both number it 3, as did the dialect before it had a name.
   if (auto number = dyn_cast_if_present<IntegerAttr>(type.getMemorySpace()))
     return number.getValue() == 3;
-  if (auto storage = dyn_cast_if_present<spirv::StorageClassAttr>(type.getMemorySpace()))
+  if (auto storage =
+          dyn_cast_if_present<spirv::StorageClassAttr>(type.getMemorySpace()))
     return storage.getValue() == spirv::StorageClass::Workgroup;
   return gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type);
 }

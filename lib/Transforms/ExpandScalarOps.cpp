@@ -134,8 +134,12 @@ void heddle::expandScalarOp(Operation *op) {
   if (isa<index::SizeOfOp>(op))
     return replaceOp(op, b.index(IndexType::kInternalStorageBitWidth));
   // Upstream writes a function for each integer type, but none for index.
-  if (auto power = dyn_cast<math::IPowIOp>(op); power && power.getType().isIndex())
-    return replaceOp(op, b.fromStorage(b.make<math::IPowIOp>(b.toStorage(power.getLhs()), b.toStorage(power.getRhs())), power.getType()));
+  if (auto power = dyn_cast<math::IPowIOp>(op);
+      power && power.getType().isIndex())
+    return replaceOp(
+        op, b.fromStorage(b.make<math::IPowIOp>(b.toStorage(power.getLhs()),
+                                                b.toStorage(power.getRhs())),
+                          power.getType()));
   if (auto cast = dyn_cast<arith::TruncFOp>(op); cast && cast.getRoundingmode())
     replaceOp(
         op, truncate(b, cast.getIn(), cast.getType(), *cast.getRoundingmode()));

@@ -153,13 +153,22 @@ static bool needsScalarCode(Operation *op) {
     return !cast<MemRefType>(base.getType()).isLastDimUnitStride();
   };
   return TypeSwitch<Operation *, bool>(op)
-      .Case([&](vector::ExtractOp o) { return hasDynamicRow(o, o.getSourceVectorType()); })
-      .Case([&](vector::InsertOp o) { return hasDynamicRow(o, o.getDestVectorType()); })
+      .Case([&](vector::ExtractOp o) {
+        return hasDynamicRow(o, o.getSourceVectorType());
+      })
+      .Case([&](vector::InsertOp o) {
+        return hasDynamicRow(o, o.getDestVectorType());
+      })
       .Case([&](vector::GatherOp o) { return isStrided(o.getBase()); })
-      .Case([&](vector::ScatterOp o) { return isStrided(o.getBase()) || hasRows(o.getVectorType()); })
-      .Case([](VectorTransferOpInterface o) { return o.getMask() && !o.getPermutationMap().isMinorIdentity(); })
+      .Case([&](vector::ScatterOp o) {
+        return isStrided(o.getBase()) || hasRows(o.getVectorType());
+      })
+      .Case([](VectorTransferOpInterface o) {
+        return o.getMask() && !o.getPermutationMap().isMinorIdentity();
+      })
       .Case([](vector::ContractionOp o) { return !o.isMasked(); })
-      .Case<arith::AddUIExtendedOp, arith::MulSIExtendedOp, arith::MulUIExtendedOp, math::IsInfOp, math::IsNormalOp>(
+      .Case<arith::AddUIExtendedOp, arith::MulSIExtendedOp,
+            arith::MulUIExtendedOp, math::IsInfOp, math::IsNormalOp>(
           [&](auto) { return hasRows(op->getOperand(0).getType()); })
       .Default(false);
 }
@@ -179,7 +188,8 @@ static void expandByElement(Operation *op) {
   for (Type type : op->getResultTypes()) {
     auto vector = dyn_cast<VectorType>(type);
     ValueRange own = rest.take_front(vector ? vector.getNumElements() : 1);
-    replacements.push_back(vector ? b.make<vector::FromElementsOp>(type, own) : own.front());
+    replacements.push_back(vector ? b.make<vector::FromElementsOp>(type, own)
+                                  : own.front());
     rest = rest.drop_front(own.size());
   }
   replaceOp(op, replacements);

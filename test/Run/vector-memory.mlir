@@ -66,5 +66,15 @@ func.func private @thread(%t: index, %in: memref<8x8xf32>, %out: memref<8x8xf32>
   memref.store %value, %vectors[%c1] : memref<2xvector<4xf32>>
   %pair = vector.transfer_read %vectors[%c1], %nines : memref<2xvector<4xf32>>, vector<2x4xf32>
   vector.print %pair : vector<2x4xf32>
+
+  // CHECK-DAG: unaligned 2: 188
+  %bytes = memref.alloc() {alignment = 64} : memref<132xi8>
+  %shifted = memref.view %bytes[%c4][] : memref<132xi8> to memref<4xvector<8xf32>>
+  %own = vector.load %in[%t, %c0] : memref<8x8xf32>, vector<8xf32>
+  memref.store %own, %shifted[%t] : memref<4xvector<8xf32>>
+  gpu.printf "stored\n"
+  %back = memref.load %shifted[%t] : memref<4xvector<8xf32>>
+  %sum = vector.reduction <add>, %back : vector<8xf32> into f32
+  gpu.printf "unaligned %ld: %g\n", %t, %sum : index, f32
   return
 }

@@ -14,8 +14,8 @@ using Predicate = mlir::arith::CmpIPredicate;
 /// "FILE:LINE:COL", as the runtime reports it.
 std::string formatLocation(mlir::Location loc);
 
-/// Whether a library must define `symbol`. Upstream's isDeclaration is false for
-/// an llvm.func without a body.
+/// Whether a library must define `symbol`. Upstream's isDeclaration is false
+/// for an llvm.func without a body.
 bool isExternal(mlir::SymbolOpInterface symbol);
 
 Values concat(llvm::ArrayRef<mlir::ValueRange> ranges);

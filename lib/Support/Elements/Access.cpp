@@ -90,7 +90,9 @@ static Locate indexed(ElementBuilder &b, OpT op) {
   return [=, &b](const Position &p) mutable {
     Values indices = op.getOffsets();
     if (!indices.empty())
-      indices.back() = b.add(indices.back(), b.castInteger(b.at(op.getIndices(), p), b.getIndexType()));
+      indices.back() =
+          b.add(indices.back(),
+                b.castInteger(b.at(op.getIndices(), p), b.getIndexType()));
     return Element{b.address(op.getBase(), indices), b.at(op.getMask(), p)};
   };
 }

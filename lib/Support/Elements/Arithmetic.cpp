@@ -57,12 +57,15 @@ static Values splitContraction(ElementBuilder &b, vector::ContractionOp op) {
   op.getIterationBounds(bounds);
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   Values totals = b.elements(op.getAcc());
-  for (const Position &p : getPositions(op.getLhsType().clone(bounds))) {
-    Value product = vector::makeArithReduction(
-        b, b.getLoc(), vector::CombiningKind::MUL,
-        b.at(op.getLhs(), maps[0].compose(p)), b.at(op.getRhs(), maps[1].compose(p)));
+  for (const Position &p :
+       getPositions(VectorType::get(bounds, b.getI1Type()))) {
+    Value product =
+        vector::makeArithReduction(b, b.getLoc(), vector::CombiningKind::MUL,
+                                   b.at(op.getLhs(), maps[0].compose(p)),
+                                   b.at(op.getRhs(), maps[1].compose(p)));
     Value &total = totals[getLinear(op.getAccType(), maps[2].compose(p))];
-    total = vector::makeArithReduction(b, b.getLoc(), op.getKind(), total, product);
+    total =
+        vector::makeArithReduction(b, b.getLoc(), op.getKind(), total, product);
   }
   return totals;
 }

@@ -1,0 +1,34 @@
+// RUN: heddle-opt %s --heddle-mark-polling | FileCheck %s --implicit-check-not=heddleSpin
+
+gpu.module @device {
+  // CHECK-LABEL: func.func @lock
+  // CHECK: } do {
+  // CHECK-NEXT: heddle.call "heddleSpin"
+  func.func @lock(%cell: memref<i32>) {
+    %i0 = arith.constant 0 : i32
+    %i1 = arith.constant 1 : i32
+    scf.while : () -> () {
+      %old = memref.atomic_rmw assign %i1, %cell[] : (i32, memref<i32>) -> i32
+      %again = arith.cmpi ne, %old, %i0 : i32
+      scf.condition(%again)
+    } do {
+      scf.yield
+    }
+    return
+  }
+
+  // Taking a ticket always gets somewhere.
+  // CHECK-LABEL: func.func @tickets
+  func.func @tickets(%cell: memref<i32>) {
+    %i1 = arith.constant 1 : i32
+    %i100 = arith.constant 100 : i32
+    scf.while : () -> () {
+      %old = memref.atomic_rmw addi %i1, %cell[] : (i32, memref<i32>) -> i32
+      %again = arith.cmpi ult, %old, %i100 : i32
+      scf.condition(%again)
+    } do {
+      scf.yield
+    }
+    return
+  }
+}
