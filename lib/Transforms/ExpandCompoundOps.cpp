@@ -29,6 +29,10 @@ struct ExpandCompoundOpsPass
     for (auto expand : {expandMemoryOp, expandVectorOp, expandScalarOp})
       for (Operation *op : collect<Operation *>(getOperation()))
         expand(op);
+    // Folding a memref's metadata makes constants. Were that left to SCCP, it
+    // would take their users for dead code.
+    (void)applyPatternsGreedily(getOperation(), FrozenRewritePatternSet(),
+                                config);
   }
 };
 } // namespace

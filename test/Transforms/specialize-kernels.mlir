@@ -3,11 +3,11 @@
 
 module attributes {gpu.container_module} {
   gpu.module @device {
-    // CHECK: gpu.func @k({{.*}} heddle.block_size = array<i32: 32, 1, 1>, heddle.name = "k"
+    // CHECK: gpu.func @k({{.*}}heddle.block_size = array<i32: 32, 1, 1>, heddle.name = "k"
     // CHECK-DAG: %[[SEVEN:.*]] = arith.constant 7 : i32
     // CHECK-DAG: %[[SIZE:.*]] = arith.constant 32 : index
     // CHECK: gpu.printf "%d %d", %[[SEVEN]], %[[SIZE]]
-    // CHECK: gpu.func @[[OTHER:.*]]({{.*}} heddle.block_size = array<i32: 64, 1, 1>, heddle.name = "k"
+    // CHECK: gpu.func @[[OTHER:.*]]({{.*}}heddle.block_size = array<i32: 64, 1, 1>, heddle.name = "k"
     // ONE: heddle.block_size = array<i32: 0, 1, 1>
     // ONE: gpu.block_dim x upper_bound 1024
     // ONE-NOT: gpu.func
