@@ -168,7 +168,8 @@ static bool needsScalarCode(Operation *op) {
       })
       .Case([](vector::ContractionOp o) { return !o.isMasked(); })
       .Case<arith::AddUIExtendedOp, arith::MulSIExtendedOp,
-            arith::MulUIExtendedOp, math::IsInfOp, math::IsNormalOp>(
+            arith::MulUIExtendedOp, math::IsFiniteOp, math::IsInfOp,
+            math::IsNaNOp, math::IsNormalOp>(
           [&](auto) { return hasRows(op->getOperand(0).getType()); })
       .Default(false);
 }

@@ -45,6 +45,11 @@ func.func private @thread(%t: index, %in: memref<8x8xf32>, %out: memref<8x8xf32>
   %isNormal = math.isnormal %log : f32
   gpu.printf "class %g: %d %d %d\n", %log, %isInf, %isFinite, %isNormal : f32, i1, i1, i1
 
+  // CHECK-DAG: ( ( 0, 1 ), ( 1, 0 ) )
+  %tile = vector.from_elements %log, %tf, %exp, %rsqrt : vector<2x2xf32>
+  %finite = math.isfinite %tile : vector<2x2xf32>
+  vector.print %finite : vector<2x2xi1>
+
   // CHECK-DAG: integer 0: 1 1 32 32 0
   // CHECK-DAG: integer 3: 27 8 30 0 2
   %power = math.ipowi %i3, %ti : i32
