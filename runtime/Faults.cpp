@@ -44,6 +44,7 @@ bool isStackExhausted([[maybe_unused]] const ucontext_t &context) {
   // A push or a leaf function writes this far below the stack pointer. A system
   // call can try the address without faulting.
   constexpr uintptr_t kRedZone = 512;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it comes from a register.
   return access(reinterpret_cast<char *>(pointer - kRedZone), F_OK) != 0 &&
          errno == EFAULT;
 }

@@ -130,6 +130,37 @@ static void expand(vector::StoreOp op) {
   }
 }
 
+static bool hasRows(Type type) {
+  return isa<VectorType>(type) && cast<VectorType>(type).getRank() > 1;
+}
+
+/// Upstream lowers many of these ops only on vectors of one dimension.
+static bool needsFlattening(Operation *op) {
+  return (isa<math::MathDialect>(op->getDialect()) ||
+          isa<arith::AddUIExtendedOp, arith::MulSIExtendedOp,
+              arith::MulUIExtendedOp>(op)) &&
+         llvm::all_of(op->getOperandTypes(), hasRows);
+}
+
+static void flatten(Operation *op) {
+  auto getFlatType = [](Value value) {
+    auto type = cast<VectorType>(value.getType());
+    return VectorType::get(type.getNumElements(), type.getElementType());
+  };
+  CodeBuilder b(op);
+  IRMapping mapping;
+  for (Value operand : op->getOperands())
+    mapping.map(operand,
+                b.make<vector::ShapeCastOp>(getFlatType(operand), operand));
+  Values results;
+  for (Value result : b.clone(*op, mapping)->getResults()) {
+    Type type = result.getType();
+    result.setType(getFlatType(result));
+    results.push_back(b.make<vector::ShapeCastOp>(type, result));
+  }
+  replaceOp(op, results);
+}
+
 /// Upstream would read the bytes of a memref<8xi1> as bits.
 static bool hasAwkwardElements(Type type) {
   auto memref = dyn_cast<MemRefType>(type);
@@ -145,9 +176,6 @@ static bool needsScalarCode(Operation *op) {
   auto hasDynamicRow = [](auto access, VectorType type) {
     return ShapedType::isDynamicShape(access.getStaticPosition().take_front(
         std::max<int64_t>(type.getRank() - 1, 0)));
-  };
-  auto hasRows = [](Type type) {
-    return isa<VectorType>(type) && cast<VectorType>(type).getRank() > 1;
   };
   auto isStrided = [](Value base) {
     return !cast<MemRefType>(base.getType()).isLastDimUnitStride();
@@ -167,10 +195,6 @@ static bool needsScalarCode(Operation *op) {
         return o.getMask() && !o.getPermutationMap().isMinorIdentity();
       })
       .Case([](vector::ContractionOp o) { return !o.isMasked(); })
-      .Case<arith::AddUIExtendedOp, arith::MulSIExtendedOp,
-            arith::MulUIExtendedOp, math::IsFiniteOp, math::IsInfOp,
-            math::IsNaNOp, math::IsNormalOp>(
-          [&](auto) { return hasRows(op->getOperand(0).getType()); })
       .Default(false);
 }
 
@@ -197,6 +221,8 @@ static void expandByElement(Operation *op) {
 }
 
 void heddle::expandVectorOp(Operation *op) {
+  if (needsFlattening(op))
+    return flatten(op);
   if (needsScalarCode(op))
     return expandByElement(op);
   TypeSwitch<Operation *>(op)

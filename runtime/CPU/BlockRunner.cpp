@@ -103,7 +103,8 @@ void BlockRunner::run(int64_t begin, int64_t end) {
     else
       launch.kernel.entry(launch.arguments, &context);
     begin += count;
-    if ((x += count) < grid[0])
+    x += count;
+    if (x < grid[0])
       continue;
     x = 0;
     if (++y == grid[1]) {
