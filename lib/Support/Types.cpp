@@ -3,6 +3,7 @@
 #include "heddle/Support/Types.h"
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
 
 using namespace mlir;
 
@@ -17,6 +18,11 @@ Type heddle::getStorageType(Type type) {
     return IntegerType::get(type.getContext(), llvm::PowerOf2Ceil(std::max(
                                                    integer.getWidth(), 8U)));
   return isa<FloatType, LLVM::LLVMPointerType>(type) ? type : getLLVMType(type);
+}
+
+bool heddle::isPaddedInMemory(Type type) {
+  return type.isInteger() && type.getIntOrFloatBitWidth() !=
+                                 getStorageType(type).getIntOrFloatBitWidth();
 }
 
 int64_t heddle::getByteSize(Type type) {
@@ -52,6 +58,9 @@ bool heddle::isWorkgroupMemory(MemRefType type) {
   // NVIDIA and AMD both number it 3, as did the dialect before it had a name.
   if (auto number = dyn_cast_if_present<IntegerAttr>(type.getMemorySpace()))
     return number.getValue() == 3;
+  if (auto storage =
+          dyn_cast_if_present<spirv::StorageClassAttr>(type.getMemorySpace()))
+    return storage.getValue() == spirv::StorageClass::Workgroup;
   return gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type);
 }
 
