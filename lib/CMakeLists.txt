@@ -24,12 +24,16 @@ add_heddle_library(HeddleTransforms
 add_heddle_library(HeddleCPU
   Targets/CPU/EmitEntries.cpp
   Targets/CPU/LowerAtomics.cpp
-  Targets/CPU/LowerMath.cpp
   Targets/CPU/LowerMatrices.cpp
   Targets/CPU/LowerMessages.cpp
   Targets/CPU/LowerSubgroupOps.cpp
   Targets/CPU/LowerToFibers.cpp
   Targets/CPU/MarkPolling.cpp
+  Targets/CPU/Math/Expr.cpp
+  Targets/CPU/Math/Formulas.cpp
+  Targets/CPU/Math/Library.cpp
+  Targets/CPU/Math/LowerMath.cpp
+  Targets/CPU/Math/Primitives.cpp
   Targets/CPU/PlaceMemory.cpp
   Targets/CPU/Reductions.cpp
   Targets/CPU/SelectEngine.cpp

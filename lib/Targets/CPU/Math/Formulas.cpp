@@ -1,0 +1,347 @@
+// Math functions as inline vector code.
+//
+// The order of the operations decides the error: after a change, run
+// test/Math/accuracy.py on all inputs. Zeros, negative numbers and NaNs take no
+// branch to a library, since idle lanes often hold them.
+
+#include "Formulas.h"
+#include "Coefficients.h"
+#include "Library.h"
+
+#include <numbers>
+
+using namespace std::numbers;
+
+namespace heddle::formulas {
+
+namespace {
+/// A number in twice the precision, as a sum that is not carried out.
+template <typename T>
+struct Sum {
+  T high;
+  T low;
+};
+} // namespace
+
+/// A constant in the precision of `x`. `rest` is what a double loses of it.
+static Sum<double> splitConstant(Expr x, double value, double rest = 0) {
+  double high = x.isDouble() ? value : static_cast<float>(value);
+  return {.high = high, .low = value - high + rest};
+}
+
+static Sum<double> getLn2(Expr x) {
+  return splitConstant(x, ln2, 2.3190468138462996e-17);
+}
+
+static Sum<double> getHalfPi(Expr x) {
+  return splitConstant(x, pi / 2, 6.123233995736766e-17);
+}
+
+/// x * y + z with its rounding error, where z is 0 or the larger term.
+static Sum<Expr> fmaWithError(Expr x, Expr y, Expr z) {
+  Expr high = fma(x, y, z);
+  return {.high = high, .low = fma(x, y, z - high)};
+}
+
+/// x + x^3 * P(x^2).
+static Expr oddPolynomial(Expr x, llvm::ArrayRef<double> terms) {
+  Expr square = x * x;
+  return fma(polynomial(square, terms), square * x, x);
+}
+
+//===----------------------------------------------------------------------===//
+// Exponentials
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// x = n * ln(2) + r, with |r| about ln(2) / 2 at most.
+struct ExpArgument {
+  explicit ExpArgument(Expr x)
+      : n(roundProduct(x, log2e).value), exact(fma(n, -getLn2(x).high, x)),
+        r(fma(n, -getLn2(x).low, exact)) {}
+
+  Expr n;
+  /// r, but for the low part of ln(2).
+  Expr exact;
+  Expr r;
+};
+} // namespace
+
+/// `function(x)`, which is 0 below `low`. Those lanes sit the function out:
+/// exp(-inf) is common, and an underflow stalls some CPUs.
+static Expr zeroBelow(double low, Expr x,
+                      llvm::function_ref<Expr(Expr)> function) {
+  Expr isZero = x < low;
+  return select(isZero, 0, function(select(isZero, 0, x)));
+}
+
+/// (exp(r) - 1) / r.
+static Expr expSlope(Expr r) {
+  return fma(r.isDouble() ? polynomial(r, kExpF64) : polynomial(r, kExp), r, 1);
+}
+
+Expr exp(Expr x) {
+  return zeroBelow(x.isDouble() ? -746 : -104, x, [](Expr x) {
+    ExpArgument a(atMost(x, x.isDouble() ? 710 : 89));
+    return scale(fma(expSlope(a.r), a.r, 1), a.n);
+  });
+}
+
+Expr exp2(Expr x) {
+  return zeroBelow(-151, x, [](Expr x) {
+    x = atMost(x, 128);
+    Expr n = roundEven(x);
+    Expr r = x - n;
+    return scale(fma(polynomial(r, kExp2), r, 1), n);
+  });
+}
+
+/// 2^n * ((1 - 2^-n) + expm1(r)), where the sum keeps its rounding errors.
+Expr expm1(Expr x) {
+  ExpArgument a(atLeast(atMost(x, 89), -17.5));
+  Expr unit = powerOfTwo(-atMost(a.n, 64));
+  Expr offset = 1 - unit;
+  Expr one = offset + unit;
+  Expr offsetError = (1 - one) + ((one - offset) - unit);
+  Expr high = offset + a.exact;
+  Expr low = fma(a.n, -getLn2(x).low, (offset - high) + a.exact + offsetError);
+  low = fma(polynomial(a.r, kExpm1), a.r * a.r, low);
+  return copySign(scale(high + low, a.n), x);
+}
+
+/// (exp(|x|) + sign * exp(-|x|)) / 2, from cosh(r) and sinh(r).
+static Expr hyperbolic(Expr x, double sign) {
+  ExpArgument a(atMost(abs(x), 90));
+  Expr mirror = powerOfTwo(atMost(a.n, 32) * -2);
+  Expr even = fma(mirror, sign, 1);
+  Expr odd = fma(mirror, -sign, 1);
+  Expr square = a.r * a.r;
+  Expr sum = even * (polynomial(square, kCosh) * square);
+  sum = fma(odd, oddPolynomial(a.r, kSinh), sum);
+  return scale(even + sum, a.n - 1);
+}
+
+Expr sinh(Expr x) { return copySign(hyperbolic(x, -1), x); }
+Expr cosh(Expr x) { return hyperbolic(x, 1); }
+Expr tanh(Expr x) { return copySign(evaluate(kTanh, abs(x)), x); }
+
+//===----------------------------------------------------------------------===//
+// Logarithms
+//===----------------------------------------------------------------------===//
+
+/// x = (1 + f) * 2^e, with log(1 + f) as small as can be. Returns f and e.
+static Parts reduceLog(Expr x) {
+  auto [mantissa, e] = split(x, 0.70703125);
+  return {.mantissa = mantissa - 1, .exponent = e};
+}
+
+/// e * perOctave + (f + tail) * perUnit, with little more than one rounding.
+static Expr sumLog(Expr e, Expr f, Expr tail, Sum<double> perOctave,
+                   Sum<double> perUnit) {
+  // Eleven bits fewer make the product with e exact.
+  double unit = std::ldexp(1, 10 - e.getFractionBits());
+  double coarse = std::round(perOctave.high / unit) * unit;
+  auto [high, low] = fmaWithError(f, perUnit.high, e * coarse);
+  if (double fine = perOctave.high - coarse + perOctave.low; fine != 0)
+    low = fma(e, fine, low);
+  if (perUnit.low != 0)
+    low = fma(f, perUnit.low, low);
+  // An infinite e has made `low` a NaN.
+  return select(abs(e) == kInfinity, high, high + fma(tail, perUnit.high, low));
+}
+
+Expr log(Expr x) {
+  auto [f, e] = reduceLog(x);
+  if (!x.isDouble())
+    return fma(e, ln2, fma(polynomial(f, kLog) * f, f, f));
+  // A polynomial in f would need 21 terms. log(1 + f) = 2 * atanh(z), where
+  // 2 * z = f - (1 - z) * f^2 / 2 keeps the error of z small in the sum.
+  Expr z = f / (f + 2);
+  Expr square = z * z;
+  Expr half = f * 0.5 * f;
+  Expr tail = fma(z, fma(polynomial(square, kLogF64), square, half), -half);
+  return sumLog(e, f, tail, getLn2(x), {.high = 1, .low = 0});
+}
+
+static Expr logToBase(Expr x, double base) {
+  auto [f, e] = reduceLog(x);
+  return sumLog(e, f, polynomial(f, kLog) * (f * f),
+                splitConstant(x, 1 / std::log2(base)),
+                splitConstant(x, 1 / std::log(base)));
+}
+
+Expr log2(Expr x) { return logToBase(x, 2); }
+Expr log10(Expr x) { return logToBase(x, 10); }
+
+Expr log1p(Expr x) {
+  // x + 1 is rounded, so f comes from x itself. Cutting at 0.75 makes it exact
+  // until e is so large that it does not matter.
+  auto [mantissa, e] = split(x + 1, 0.75);
+  Expr unit = powerOfTwo(-e);
+  Expr f = select(abs(mantissa * e) < 32, fma(x, unit, unit - 1), mantissa - 1);
+  return copySign(fma(e, ln2, fma(polynomial(f, kLog1p) * f, f, f)), x);
+}
+
+//===----------------------------------------------------------------------===//
+// Powers
+//===----------------------------------------------------------------------===//
+
+/// In f64, with so small an error that a result which is an f32 is exact.
+static Expr powSingle(Expr x, Expr y) {
+  auto [mantissa, e] = reduceLog(abs(x));
+  Expr f = toDouble(mantissa);
+  Expr z = toDouble(y) * fma(polynomial(f, kPowLog), f, toDouble(e));
+  Expr power = toSingle(zeroBelow(-151, z, [](Expr z) {
+    z = atMost(z, 128);
+    Expr n = roundEven(z);
+    Expr r = z - n;
+    return fma(polynomial(r, kPowExp), r, 1) * powerOfTwo(n);
+  }));
+
+  Expr isInteger = roundEven(y) == y;
+  Expr isOdd = isInteger & (roundEven(y * 0.5) != y * 0.5);
+  Expr isOne = (y == 0) | (x == 1) | ((x == -1) & isInteger);
+  power = select(isOne, 1, power);
+  power = select(isOdd, copySign(power, x), power);
+  return select((x < 0) & (x > -kInfinity) & ~isInteger, kNaN, power);
+}
+
+Expr pow(Expr x, Expr y) {
+  Expr power = x.isDouble() ? callSleef("pow", {x, y}) : powSingle(x, y);
+  // For a constant y, LLVM keeps only the line that applies. Any other y must
+  // take them too, since the engines differ in what they know to be constant.
+  power = select(y == 2, x * x, power);
+  power = select(y == 3, x * x * x, power);
+  power = patch(power, y == -1, [&] { return 1 / x; });
+  return patch(power, y == 0.5,
+               [&] { return select(x == -kInfinity, kInfinity, sqrt(x + 0)); });
+}
+
+Expr rsqrt(Expr x) {
+  auto divide = [&] { return 1 / sqrt(x); };
+  if (!x.isDouble())
+    return divide();
+  // Halving the exponent gives x * y^2 in [0.75, 0.844].
+  Expr y = fromBits(toBits(x.like(0x1.4p511)) - (toBits(x) >> 1));
+  y = y * polynomial(x * y * y, kRsqrt);
+  // 21 bits are right. With only 24 left, y^2 is exact.
+  y = fromBits(toBits(y) & -0x1p29);
+  Expr error = fma(-x, y * y, 1);
+  y = fma(y * error, fma(error, 0.375, 0.5), y);
+  return patch(y, ~((x >= 0x1p-1022) & (x < kInfinity)), divide);
+}
+
+//===----------------------------------------------------------------------===//
+// Error functions
+//===----------------------------------------------------------------------===//
+
+Expr erf(Expr x) { return copySign(evaluate(kErf, abs(x)), x); }
+
+Expr erfc(Expr x) {
+  Expr tail = zeroBelow(-kErfcx.limit, -abs(x), [](Expr t) {
+    Expr square = t * t;
+    ExpArgument a(-square);
+    Expr r = a.r - fma(t, t, -square);
+    Expr scaled = evaluate(kErfcx, abs(t));
+    return scale(fma(expSlope(r) * r, scaled, scaled), a.n);
+  });
+  return select(x < 0, 2 - tail, tail);
+}
+
+//===----------------------------------------------------------------------===//
+// Trigonometry
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// |x| = n * pi / 2 + r, with |r| about pi / 4 at most.
+struct Angle {
+  /// Holds n in its lowest bits.
+  Expr quadrant;
+  Expr sine;
+  Expr cosine;
+};
+} // namespace
+
+static Angle reduceAngle(Expr x) {
+  auto [n, quadrant] = roundProduct(abs(x), 2 / pi);
+  auto [high, low] = getHalfPi(x);
+  double middle = splitConstant(x, low).high;
+  double last = x.isDouble() ? -1.4973849048591698e-33
+                             : pi / 2 - high - middle + 6.123233995736766e-17;
+  Expr r = fma(n, -last, fma(n, -middle, fma(n, -high, abs(x))));
+  using Terms = llvm::ArrayRef<double>;
+  Expr square = r * r;
+  Expr cosine = polynomial(square, x.isDouble() ? Terms(kCosF64) : kCos);
+  return {.quadrant = quadrant,
+          .sine = oddPolynomial(r, x.isDouble() ? Terms(kSinF64) : kSin),
+          .cosine = fma(cosine, square, 1)};
+}
+
+/// Moves a bit of `bits` to the place of the sign.
+static Expr toTop(Expr bits, int bit) {
+  return bits << (bits.getType().getElementTypeBitWidth() - 1 - bit);
+}
+
+/// Negates `x` where the top bit of `bits` is set.
+static Expr flipSign(Expr x, Expr bits) {
+  return fromBits(toBits(x) ^ (bits & toBits(x.like(-0.0))));
+}
+
+/// Beyond these limits, three parts of pi / 2 are too few. They are also above
+/// those at which SLEEF picks a method by looking at all lanes.
+static Expr patchHuge(Expr result, llvm::StringRef name, Expr x) {
+  return patch(result, abs(x) > (x.isDouble() ? 0x1p47 : 0x1p17),
+               [&] { return callSleef(name, x); });
+}
+
+/// sin(|x| + quarters * pi / 2).
+static Expr shiftedSine(Expr x, int quarters) {
+  Angle a = reduceAngle(x);
+  Expr quadrant = a.quadrant + quarters;
+  return flipSign(select(isTopBitSet(toTop(quadrant, 0)), a.cosine, a.sine),
+                  toTop(quadrant, 1));
+}
+
+Expr sin(Expr x) {
+  return patchHuge(flipSign(shiftedSine(x, 0), toBits(x)), "sin", x);
+}
+
+Expr cos(Expr x) { return patchHuge(shiftedSine(x, 1), "cos", x); }
+
+Expr tan(Expr x) {
+  Angle a = reduceAngle(x);
+  Expr odd = toTop(a.quadrant, 0);
+  Expr isOdd = isTopBitSet(odd);
+  Expr ratio =
+      select(isOdd, a.cosine, a.sine) / select(isOdd, a.sine, a.cosine);
+  return patchHuge(flipSign(ratio, odd ^ toBits(x)), "tan", x);
+}
+
+/// quarters * pi / 2 + atan(z), for |z| <= 1.
+static Expr shiftedAtan(Expr z, Expr quarters) {
+  auto [high, low] = getHalfPi(z);
+  Expr square = z * z;
+  Expr tail = fma(polynomial(square, kAtan), square * z, quarters * low);
+  auto [sum, error] = fmaWithError(z, 1, quarters * high);
+  return sum + (tail + error);
+}
+
+Expr atan(Expr x) {
+  Expr isSteep = abs(x) > 1;
+  Expr z = select(isSteep, -1 / atLeast(abs(x), 1), abs(x));
+  return copySign(shiftedAtan(z, select(isSteep, x.like(1), 0)), x);
+}
+
+Expr atan2(Expr y, Expr x) {
+  Expr rise = abs(y);
+  Expr run = abs(x);
+  Expr isSteep = rise > run;
+  Expr z = select(isSteep, -run, rise) / select(isSteep, rise, run);
+  // 0 / 0 and inf / inf.
+  z = select(rise == run, select(rise == 0, 0, x.like(1)), z);
+  Expr flat = select(isTopBitSet(toBits(x)), x.like(2), 0);
+  return copySign(shiftedAtan(flipSign(z, toBits(x)), select(isSteep, 1, flat)),
+                  y);
+}
+
+} // namespace heddle::formulas

@@ -1,0 +1,163 @@
+// Lowers the math ops that LLVM has no exact instructions for.
+
+#include "Formulas.h"
+#include "Library.h"
+#include "heddle/Targets/CPU/Passes.h"
+
+namespace heddle {
+#define GEN_PASS_DEF_LOWERMATH
+#include "heddle/Targets/CPU/Passes.h.inc"
+} // namespace heddle
+
+using namespace mlir;
+using namespace heddle;
+using formulas::Expr;
+using formulas::MathBuilder;
+
+namespace {
+struct MathFunction {
+  /// In the C library, for doubles.
+  StringRef name;
+  /// Its formula, if it has one.
+  Expr (*unary)(Expr) = nullptr;
+  Expr (*binary)(Expr, Expr) = nullptr;
+  bool coversDouble = false;
+};
+} // namespace
+
+static const MathFunction kFunctions[] = {
+    {.name = "acos"},
+    {.name = "acosh"},
+    {.name = "asin"},
+    {.name = "asinh"},
+    {.name = "atan", .unary = formulas::atan},
+    {.name = "atan2", .binary = formulas::atan2},
+    {.name = "atanh"},
+    {.name = "cbrt"},
+    {.name = "cos", .unary = formulas::cos, .coversDouble = true},
+    {.name = "cosh", .unary = formulas::cosh},
+    {.name = "erf", .unary = formulas::erf},
+    {.name = "erfc", .unary = formulas::erfc},
+    {.name = "exp", .unary = formulas::exp, .coversDouble = true},
+    {.name = "exp2", .unary = formulas::exp2},
+    {.name = "expm1", .unary = formulas::expm1},
+    {.name = "log", .unary = formulas::log, .coversDouble = true},
+    {.name = "log10", .unary = formulas::log10},
+    {.name = "log1p", .unary = formulas::log1p},
+    {.name = "log2", .unary = formulas::log2},
+    {.name = "pow", .binary = formulas::pow, .coversDouble = true},
+    {.name = "sin", .unary = formulas::sin, .coversDouble = true},
+    {.name = "sinh", .unary = formulas::sinh},
+    {.name = "tan", .unary = formulas::tan},
+    {.name = "tanh", .unary = formulas::tanh},
+};
+
+static const MathFunction *findFunction(Operation *op) {
+  StringRef name = isa<math::PowFOp>(op) ? "pow" : op->getName().stripDialect();
+  const auto *found = llvm::find_if(
+      kFunctions, [&](const MathFunction &f) { return f.name == name; });
+  return found == std::end(kFunctions) ? nullptr : found;
+}
+
+static bool isOnDevice(Operation *op) {
+  return op->getParentOfType<gpu::GPUModuleOp>();
+}
+
+static Expr computeOnDevice(const MathFunction &function,
+                            ArrayRef<Expr> operands) {
+  Expr x = operands[0];
+  if (x.b->hasFma() && (function.coversDouble || !x.isDouble())) {
+    if (function.unary)
+      return function.unary(x);
+    if (function.binary)
+      return function.binary(x, operands[1]);
+  }
+  return formulas::callSleef(function.name, operands);
+}
+
+/// Replaces `op` with `compute`, which sees 1-D vectors of f32 or f64.
+static void replaceFlat(MathBuilder &b, Operation *op,
+                        function_ref<Expr(ArrayRef<Expr>)> compute) {
+  Type type = op->getResult(0).getType();
+  Type element = getElementTypeOrSelf(type);
+  if (element.getIntOrFloatBitWidth() > 64)
+    return;
+  auto shaped = dyn_cast<VectorType>(type);
+  auto flat = VectorType::get(shaped ? shaped.getNumElements() : 1, element);
+  Type wide = element.isF64() ? flat : flat.clone(b.getF32Type());
+  SmallVector<Expr> operands;
+  for (Value operand : op->getOperands()) {
+    operand = shaped ? b.createOrFold<vector::ShapeCastOp>(flat, operand)
+                     : b.createOrFold<vector::BroadcastOp>(flat, operand);
+    // Poison in an idle lane must not reach a branch.
+    operands.emplace_back(b,
+                          b.make<LLVM::FreezeOp>(b.castFloat(operand, wide)));
+  }
+  Value result = b.castFloat(compute(operands).value, flat);
+  replaceOp(op, shaped ? b.createOrFold<vector::ShapeCastOp>(shaped, result)
+                       : b.createOrFold<vector::ExtractOp>(result, 0));
+}
+
+/// Upstream calls a scalar function for each element. This multiplies in the
+/// same order, so the bits do not depend on whether the power is known.
+static void expandConstantPower(math::FPowIOp op) {
+  Value operand = op.getRhs();
+  if (auto broadcast = operand.getDefiningOp<vector::BroadcastOp>())
+    operand = broadcast.getSource();
+  APInt power;
+  if (!matchPattern(operand, m_ConstantInt(&power)) || power.isMinSignedValue())
+    return;
+  CodeBuilder b(op);
+  Value one = b.real(op.getType(), 1);
+  Value result = one;
+  Value square = op.getLhs();
+  for (APInt left = power.abs(); !left.isZero(); left.lshrInPlace(1)) {
+    if (left[0])
+      result = b.make<arith::MulFOp>(result, square);
+    square = b.make<arith::MulFOp>(square, square);
+  }
+  if (power.isNegative())
+    result = b.make<arith::DivFOp>(one, result);
+  replaceOp(op, result);
+}
+
+/// Upstream has no lowering of these two.
+static void classify(Operation *op) {
+  llvm::FPClassTest test =
+      isa<math::IsInfOp>(op) ? llvm::fcInf : llvm::fcNormal;
+  replaceOp(op, {CodeBuilder(op).make<LLVM::IsFPClass>(
+                    op->getResult(0).getType(), op->getOperand(0), test)});
+}
+
+namespace {
+struct LowerMathPass : heddle::impl::LowerMathBase<LowerMathPass> {
+  using Base::Base;
+
+  void lower(Operation *op) {
+    MathBuilder b(op, instructions);
+    if (const MathFunction *function = findFunction(op))
+      replaceFlat(b, op, [&](ArrayRef<Expr> operands) {
+        return isOnDevice(op) ? computeOnDevice(*function, operands)
+                              : formulas::callLibm(function->name, operands);
+      });
+    else if (isa<math::RsqrtOp>(op) && isOnDevice(op) && b.hasFma())
+      replaceFlat(b, op,
+                  [](ArrayRef<Expr> x) { return formulas::rsqrt(x[0]); });
+    else if (auto power = dyn_cast<math::FPowIOp>(op))
+      expandConstantPower(power);
+    else if (isa<math::IsInfOp, math::IsNormalOp>(op))
+      classify(op);
+  }
+
+  void runOnOperation() override {
+    for (auto op : collect<math::SincosOp>(getOperation())) {
+      CodeBuilder b(op);
+      replaceOp(op, {b.make<math::SinOp>(op.getOperand()),
+                     b.make<math::CosOp>(op.getOperand())});
+    }
+    for (Operation *op : collect<Operation *>(getOperation()))
+      if (isa_and_present<math::MathDialect>(op->getDialect()))
+        lower(op);
+  }
+};
+} // namespace

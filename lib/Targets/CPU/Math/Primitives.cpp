@@ -1,0 +1,151 @@
+// The steps that formulas share, on each instruction set.
+
+#include "Primitives.h"
+
+using namespace mlir;
+
+namespace heddle::formulas {
+
+static Value callIntrinsic(MathBuilder &b, const Twine &name,
+                           ValueRange operands) {
+  return b
+      .make<LLVM::CallIntrinsicOp>(operands[0].getType(),
+                                   b.getStringAttr("llvm." + name), operands)
+      .getResult(0);
+}
+
+/// An AVX-512 instruction on all lanes, in the current rounding mode.
+static Expr emitAvx512(StringRef name, ArrayRef<Expr> operands,
+                       std::optional<int> immediate = {}) {
+  constexpr int kCurrentRounding = 4;
+  Expr x = operands[0];
+  MathBuilder &b = *x.b;
+  return mapPieces(operands, x.getWidth(), [&](Values piece) {
+    if (immediate)
+      piece.push_back(b.i32(*immediate));
+    piece.append({piece[0], b.integer(b.getIntegerType(x.getWidth()), -1),
+                  b.i32(kCurrentRounding)});
+    StringRef suffix = x.isDouble() ? ".pd.512" : ".ps.512";
+    return callIntrinsic(b, "x86.avx512.mask." + name + suffix, piece);
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Polynomials
+//===----------------------------------------------------------------------===//
+
+Expr polynomial(Expr x, ArrayRef<double> terms) {
+  Expr sum = terms.back();
+  for (double term : llvm::reverse(terms.drop_back()))
+    sum = fma(sum, x, term);
+  return sum;
+}
+
+/// `size` entries of `table` from `first` on, wrapping around.
+static Value getEntries(MathBuilder &b, const Table &table, int64_t first,
+                        int64_t size) {
+  SmallVector<float> entries;
+  for (int64_t i : llvm::seq(first, first + size))
+    entries.push_back(static_cast<float>(table[i % table.size()]));
+  return b.make<arith::ConstantOp>(DenseElementsAttr::get(
+      VectorType::get(size, b.getF32Type()), ArrayRef(entries)));
+}
+
+/// NEON looks up bytes, in a pair of registers.
+static Value lookUpBytes(MathBuilder &b, const Table &table, Expr index) {
+  auto toBytes = [&](Value words) -> Value {
+    return b.make<vector::BitCastOp>(VectorType::get(16, b.getI8Type()), words);
+  };
+  Expr offsets(b, b.mul((index & 7).value, 0x04040404));
+  Value bytes = callIntrinsic(b, "aarch64.neon.tbl2",
+                              Values{toBytes(getEntries(b, table, 0, 4)),
+                                     toBytes(getEntries(b, table, 4, 4)),
+                                     toBytes((offsets | 0x03020100).value)});
+  return b.make<vector::BitCastOp>(index.getType(), bytes);
+}
+
+/// Only the lowest three bits of `index` count.
+static Expr lookUp(const Table &table, Expr index) {
+  MathBuilder &b = *index.b;
+  return fromBits(mapPieces(index, index.getWidth(), [&](const Values &piece) {
+    if (b.isNeon())
+      return lookUpBytes(b, table, {b, piece[0]});
+    StringRef name =
+        b.isAvx512() ? "x86.avx512.permvar.sf.512" : "x86.avx2.permps";
+    Value entries = getEntries(b, table, 0, index.getWidth());
+    return toBits({b, callIntrinsic(b, name, {entries, piece[0]})}).value;
+  }));
+}
+
+Expr evaluate(const Piecewise &function, Expr x) {
+  x = atMost(x, function.limit);
+  int bitsPerBinade = llvm::Log2_32(Table().size() / function.binades);
+  Expr piece = toBits(fma(x, function.slope, 2)) >>
+               (x.getFractionBits() - bitsPerBinade);
+  Expr t = x - lookUp(function.centers, piece);
+  Expr sum = lookUp(function.terms.back(), piece);
+  for (const Table &term :
+       llvm::reverse(function.terms.drop_front().drop_back()))
+    sum = fma(sum, t, lookUp(term, piece));
+  Expr constant = lookUp(function.terms[0], piece);
+  if (function.terms[0][0] == 0)
+    constant = select(constant == 0, x, constant);
+  return fma(sum, t, constant);
+}
+
+//===----------------------------------------------------------------------===//
+// Exponents
+//===----------------------------------------------------------------------===//
+
+/// A sum with this has no fraction, and its lowest bits count units.
+static double getShifter(Expr x) {
+  return std::ldexp(1.5, x.getFractionBits());
+}
+
+Integer roundProduct(Expr x, double factor) {
+  Expr shifted = fma(x, factor, getShifter(x));
+  return {.value = shifted - getShifter(x), .bits = toBits(shifted)};
+}
+
+Expr powerOfTwo(Expr n) {
+  return fromBits(toBits(n + (getShifter(n) + n.getExponentBias()))
+                  << n.getFractionBits());
+}
+
+Expr scale(Expr x, Expr n) {
+  if (x.b->isAvx512())
+    return emitAvx512("scalef", {x, n});
+  // 2^n may be out of range, but its two halves are not.
+  Expr both = toBits(n + (getShifter(n) + 2 * n.getExponentBias()));
+  Expr first = both >> 1;
+  Expr half = x * fromBits(first << n.getFractionBits());
+  return half * fromBits((both - first) << n.getFractionBits());
+}
+
+Parts split(Expr x, double low) {
+  if (x.b->isAvx512()) {
+    constexpr int kNaNIfNegative = 8;
+    Expr mantissa = emitAvx512("getmant", x, kNaNIfNegative);
+    Expr exponent = emitAvx512("getexp", x);
+    Expr isLow = mantissa < 2 * low;
+    return {.mantissa = select(isLow, mantissa, mantissa * 0.5),
+            .exponent = select(isLow, exponent, exponent + 1)};
+  }
+  int fractionBits = x.getFractionBits();
+  int bias = x.getExponentBias();
+  Expr isTiny = x < std::ldexp(1, 1 - bias);
+  Expr bits = toBits(select(isTiny, x * std::ldexp(1, fractionBits), x));
+  // The carry into the exponent then comes at 2 * low, not at 2.
+  Expr one = toBits(x.like(1));
+  Expr biased = (bits + (one - toBits(x.like(low)))) >> fractionBits;
+  Expr mantissa = fromBits(bits + one - (biased << fractionBits));
+  double shifter = getShifter(x);
+  Expr exponent =
+      fromBits(biased | toBits(x.like(shifter))) -
+      select(isTiny, x.like(shifter + bias + fractionBits), shifter + bias);
+  exponent = select(x < kInfinity, exponent, x);
+  return {.mantissa = select(x < 0, kNaN, mantissa),
+          .exponent = select(x == 0, -kInfinity, exponent)};
+}
+
+} // namespace heddle::formulas
