@@ -15,15 +15,17 @@ from string import Template
 
 INPUTS = Path(__file__).parent / "Inputs"
 
-# From the CUDA programming guide, for the functions that Heddle has formulas for.
+# The CUDA programming guide's, for f32 and for f64.
 BOUNDS = {
-    "f32": {
-        "exp": 2, "exp2": 2, "expm1": 1, "log": 1, "log2": 1, "log10": 2, "log1p": 1,
-        "sinh": 3, "cosh": 2, "tanh": 2, "erf": 2, "erfc": 4, "sin": 2, "cos": 2, "tan": 4,
-        "atan": 2, "atan2": 3, "pow": 4, "rsqrt": 2,
-    },
-    "f64": {"exp": 1, "log": 1, "sin": 2, "cos": 2, "pow": 2, "rsqrt": 1},
+    "exp": (2, 1), "exp2": (2, 1), "expm1": (1, 1),
+    "log": (1, 1), "log2": (1, 1), "log10": (2, 1), "log1p": (1, 1),
+    "pow": (4, 2), "rsqrt": (2, 1), "cbrt": (1, 1), "erf": (2, 2), "erfc": (4, 5),
+    "sin": (2, 2), "cos": (2, 2), "tan": (4, 2),
+    "asin": (2, 2), "acos": (2, 2), "atan": (2, 2), "atan2": (3, 2),
+    "sinh": (3, 2), "cosh": (2, 1), "tanh": (2, 1),
+    "asinh": (3, 3), "acosh": (4, 3), "atanh": (3, 2),
 }  # fmt: skip
+ELEMENTS = ("f32", "f64")
 
 REFERENCE = Template("""
       %wide_x = arith.extf %x : f32 to f64
@@ -70,7 +72,7 @@ def measure(options: argparse.Namespace, function: str, element: str) -> list[st
 
 
 def main() -> int:
-    known = [f"{function}.{element}" for element in BOUNDS for function in BOUNDS[element]]
+    known = [f"{function}.{element}" for element in ELEMENTS for function in BOUNDS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("functions", nargs="*", help="such as exp.f32; all by default")
     parser.add_argument("--stride", type=int, default=1009, help="1 tries every f32")
@@ -90,7 +92,7 @@ def main() -> int:
         reports = measure(options, function, element)
         verdict = "ok"
         # No error at all means that nothing was compared.
-        if not 0 < float(reports[0].split()[0]) <= BOUNDS[element][function]:
+        if not 0 < float(reports[0].split()[0]) <= BOUNDS[function][ELEMENTS.index(element)]:
             verdict = "INACCURATE"
         elif len(set(reports)) > 1:
             verdict = "ENGINES DIFFER"

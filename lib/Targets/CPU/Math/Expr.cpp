@@ -59,6 +59,7 @@ Expr operator>(Expr x, Expr y) { return compare(Order::OGT, x, y); }
 Expr operator>=(Expr x, Expr y) { return compare(Order::OGE, x, y); }
 Expr operator==(Expr x, Expr y) { return compare(Order::OEQ, x, y); }
 Expr operator!=(Expr x, Expr y) { return compare(Order::UNE, x, y); }
+Expr isNaN(Expr x) { return compare(Order::UNO, x, x); }
 Expr fma(Expr x, Expr y, Expr z) { return emit<math::FmaOp>(x, y, z); }
 Expr abs(Expr x) { return emit<math::AbsFOp>(x); }
 Expr sqrt(Expr x) { return emit<math::SqrtOp>(x); }
@@ -82,6 +83,9 @@ Expr operator>>(Expr x, int count) {
 }
 Expr isTopBitSet(Expr x) {
   return {*x.b, x.b->compare(Predicate::slt, x.value, 0)};
+}
+Expr isAboveUnsigned(Expr x, Expr y) {
+  return {*x.b, x.b->compare(Predicate::ugt, x.value, x.like(y).value)};
 }
 
 Expr select(Expr condition, Expr onTrue, Expr onFalse) {

@@ -14,6 +14,8 @@ using namespace std::numbers;
 
 namespace heddle::formulas {
 
+using Terms = llvm::ArrayRef<double>;
+
 namespace {
 /// A number in twice the precision, as a sum that is not carried out.
 template <typename T>
@@ -43,10 +45,9 @@ static Sum<Expr> fmaWithError(Expr x, Expr y, Expr z) {
   return {.high = high, .low = fma(x, y, z - high)};
 }
 
-/// x + x^3 * P(x^2).
-static Expr oddPolynomial(Expr x, llvm::ArrayRef<double> terms) {
-  Expr square = x * x;
-  return fma(polynomial(square, terms), square * x, x);
+/// The polynomial for the precision of `x`.
+static Expr polynomial(Expr x, Terms forSingle, Terms forDouble) {
+  return polynomial(x, x.isDouble() ? forDouble : forSingle);
 }
 
 //===----------------------------------------------------------------------===//
@@ -75,50 +76,65 @@ static Expr zeroBelow(double low, Expr x,
   return select(isZero, 0, function(select(isZero, 0, x)));
 }
 
-/// (exp(r) - 1) / r.
-static Expr expSlope(Expr r) {
-  return fma(r.isDouble() ? polynomial(r, kExpF64) : polynomial(r, kExp), r, 1);
+/// Below 2 to this power, a result rounds to 0.
+static double getUnderflow(Expr x) {
+  return -x.getExponentBias() - x.getFractionBits() - 1;
 }
 
+/// Even half of 2 to this power overflows.
+static double getOverflow(Expr x) { return x.getExponentBias() + 3; }
+
+/// (exp(r) - 1) / r.
+static Expr expSlope(Expr r) { return fma(polynomial(r, kExp, kExpF64), r, 1); }
+
 Expr exp(Expr x) {
-  return zeroBelow(x.isDouble() ? -746 : -104, x, [](Expr x) {
-    ExpArgument a(atMost(x, x.isDouble() ? 710 : 89));
+  return zeroBelow(getUnderflow(x) * ln2, x, [](Expr x) {
+    ExpArgument a(atMost(x, getOverflow(x) * ln2));
     return scale(fma(expSlope(a.r), a.r, 1), a.n);
   });
 }
 
 Expr exp2(Expr x) {
-  return zeroBelow(-151, x, [](Expr x) {
-    x = atMost(x, 128);
+  return zeroBelow(getUnderflow(x), x, [](Expr x) {
+    x = atMost(x, getOverflow(x));
     Expr n = roundEven(x);
     Expr r = x - n;
-    return scale(fma(polynomial(r, kExp2), r, 1), n);
+    return scale(fma(polynomial(r, kExp2, kExp2F64), r, 1), n);
   });
 }
 
 /// 2^n * ((1 - 2^-n) + expm1(r)), where the sum keeps its rounding errors.
 Expr expm1(Expr x) {
-  ExpArgument a(atLeast(atMost(x, 89), -17.5));
+  // Below this, the result rounds to -1.
+  double least = -(x.getFractionBits() + 3) * ln2;
+  ExpArgument a(atLeast(atMost(x, getOverflow(x) * ln2), least));
   Expr unit = powerOfTwo(-atMost(a.n, 64));
   Expr offset = 1 - unit;
   Expr one = offset + unit;
   Expr offsetError = (1 - one) + ((one - offset) - unit);
   Expr high = offset + a.exact;
-  Expr low = fma(a.n, -getLn2(x).low, (offset - high) + a.exact + offsetError);
-  low = fma(polynomial(a.r, kExpm1), a.r * a.r, low);
+  Expr square = a.exact * a.exact;
+  // The low part of ln(2) counts with the slope of exp.
+  Expr slope = fma(square, 0.5, a.exact + 1);
+  Expr low =
+      fma(a.n * -getLn2(x).low, slope, (offset - high) + a.exact + offsetError);
+  low = fma(polynomial(a.exact, kExpm1, kExpm1F64), square, low);
   return copySign(scale(high + low, a.n), x);
 }
 
 /// (exp(|x|) + sign * exp(-|x|)) / 2, from cosh(r) and sinh(r).
 static Expr hyperbolic(Expr x, double sign) {
-  ExpArgument a(atMost(abs(x), 90));
+  ExpArgument a(atMost(abs(x), getOverflow(x) * ln2));
   Expr mirror = powerOfTwo(atMost(a.n, 32) * -2);
-  Expr even = fma(mirror, sign, 1);
-  Expr odd = fma(mirror, -sign, 1);
+  Sum<Expr> even = fmaWithError(mirror, sign, 1);
+  Sum<Expr> odd = fmaWithError(mirror, -sign, 1);
+  // even * cosh(r) + odd * sinh(r), from the smallest terms up.
   Expr square = a.r * a.r;
-  Expr sum = even * (polynomial(square, kCosh) * square);
-  sum = fma(odd, oddPolynomial(a.r, kSinh), sum);
-  return scale(even + sum, a.n - 1);
+  Expr sinhTail = fma(polynomial(square, kSinh, kSinhF64), square * a.r,
+                      a.n * -getLn2(x).low);
+  Expr sum = fma(odd.high, sinhTail, fma(odd.low, a.r, even.low));
+  sum = fma(even.high * square, polynomial(square, kCosh, kCoshF64), sum);
+  return scale(even.high + fma(odd.high, a.exact, sum), a.n - 1);
 }
 
 Expr sinh(Expr x) { return copySign(hyperbolic(x, -1), x); }
@@ -129,57 +145,74 @@ Expr tanh(Expr x) { return copySign(evaluate(kTanh, abs(x)), x); }
 // Logarithms
 //===----------------------------------------------------------------------===//
 
-/// x = (1 + f) * 2^e, with log(1 + f) as small as can be. Returns f and e.
-static Parts reduceLog(Expr x) {
-  auto [mantissa, e] = split(x, 0.70703125);
-  return {.mantissa = mantissa - 1, .exponent = e};
+/// x * factor, in more than the precision of x.
+static Sum<Expr> multiply(Sum<Expr> x, Sum<double> factor) {
+  Expr high = x.high * factor.high;
+  Expr low = fma(x.high, factor.low, fma(x.high, factor.high, -high));
+  return {.high = high, .low = fma(x.low, factor.high, low)};
 }
 
-/// e * perOctave + (f + tail) * perUnit, with little more than one rounding.
-static Expr sumLog(Expr e, Expr f, Expr tail, Sum<double> perOctave,
-                   Sum<double> perUnit) {
+/// log(1 + f), in more than the precision of f.
+static Sum<Expr> preciseLog(Expr f) {
+  auto [high, low] = fmaWithError(f * -0.5, f, f);
+  if (!f.isDouble())
+    return {.high = high, .low = fma(polynomial(f, kLog), f * f * f, low)};
+  // A polynomial in f would be three times as long. log(1 + f) = 2 * atanh(z),
+  // and 2 * z = f - f^2 / 2 + z * f^2 / 2.
+  Expr z = f / (f + 2);
+  Expr square = z * z;
+  Expr tail = fma(polynomial(square, kLogF64), square, f * 0.5 * f);
+  return {.high = high, .low = fma(z, tail, low)};
+}
+
+/// e * perOctave + rest, with little more than one rounding.
+static Expr addOctaves(Expr e, Sum<double> perOctave, Sum<Expr> rest) {
   // Eleven bits fewer make the product with e exact.
   double unit = std::ldexp(1, 10 - e.getFractionBits());
   double coarse = std::round(perOctave.high / unit) * unit;
-  auto [high, low] = fmaWithError(f, perUnit.high, e * coarse);
+  auto [high, low] = fmaWithError(rest.high, 1, e * coarse);
   if (double fine = perOctave.high - coarse + perOctave.low; fine != 0)
     low = fma(e, fine, low);
-  if (perUnit.low != 0)
-    low = fma(f, perUnit.low, low);
+  low = low + rest.low;
   // An infinite e has made `low` a NaN.
-  return select(abs(e) == kInfinity, high, high + fma(tail, perUnit.high, low));
+  return select(isNaN(low), high, high + low);
+}
+
+/// e * ln(2) + log(1 + f), for f in [-0.25, 0.5].
+static Expr naturalLog(Expr f, Expr e) {
+  if (f.isDouble())
+    return addOctaves(e, getLn2(f), preciseLog(f));
+  // ln(2) happens to be nearly an f32.
+  return fma(e, ln2, fma(fma(polynomial(f, kLog), f, -0.5), f * f, f));
 }
 
 Expr log(Expr x) {
-  auto [f, e] = reduceLog(x);
-  if (!x.isDouble())
-    return fma(e, ln2, fma(polynomial(f, kLog) * f, f, f));
-  // A polynomial in f would need 21 terms. log(1 + f) = 2 * atanh(z), where
-  // 2 * z = f - (1 - z) * f^2 / 2 keeps the error of z small in the sum.
-  Expr z = f / (f + 2);
-  Expr square = z * z;
-  Expr half = f * 0.5 * f;
-  Expr tail = fma(z, fma(polynomial(square, kLogF64), square, half), -half);
-  return sumLog(e, f, tail, getLn2(x), {.high = 1, .low = 0});
+  auto [mantissa, e] = split(x);
+  return naturalLog(mantissa - 1, e);
 }
 
-static Expr logToBase(Expr x, double base) {
-  auto [f, e] = reduceLog(x);
-  return sumLog(e, f, polynomial(f, kLog) * (f * f),
-                splitConstant(x, 1 / std::log2(base)),
-                splitConstant(x, 1 / std::log(base)));
+Expr log2(Expr x) {
+  auto [mantissa, e] = split(x);
+  Sum<double> perUnit = splitConstant(x, log2e, 2.0355273740931033e-17);
+  return addOctaves(e, {.high = 1, .low = 0},
+                    multiply(preciseLog(mantissa - 1), perUnit));
 }
 
-Expr log2(Expr x) { return logToBase(x, 2); }
-Expr log10(Expr x) { return logToBase(x, 10); }
+Expr log10(Expr x) {
+  auto [mantissa, e] = split(x);
+  Sum<double> perUnit = splitConstant(x, log10e, 1.098319650216765e-17);
+  return addOctaves(
+      e, splitConstant(x, 0.3010299956639812, -2.8037281277851704e-18),
+      multiply(preciseLog(mantissa - 1), perUnit));
+}
 
 Expr log1p(Expr x) {
-  // x + 1 is rounded, so f comes from x itself. Cutting at 0.75 makes it exact
-  // until e is so large that it does not matter.
-  auto [mantissa, e] = split(x + 1, 0.75);
+  // x + 1 is rounded, so f comes from x itself. It is exact until e is so large
+  // that the rounding does not matter.
+  auto [mantissa, e] = split(x + 1);
   Expr unit = powerOfTwo(-e);
-  Expr f = select(abs(mantissa * e) < 32, fma(x, unit, unit - 1), mantissa - 1);
-  return copySign(fma(e, ln2, fma(polynomial(f, kLog1p) * f, f, f)), x);
+  Expr f = select(abs(e) < 64, fma(x, unit, unit - 1), mantissa - 1);
+  return copySign(naturalLog(f, e), x);
 }
 
 //===----------------------------------------------------------------------===//
@@ -188,8 +221,8 @@ Expr log1p(Expr x) {
 
 /// In f64, with so small an error that a result which is an f32 is exact.
 static Expr powSingle(Expr x, Expr y) {
-  auto [mantissa, e] = reduceLog(abs(x));
-  Expr f = toDouble(mantissa);
+  auto [mantissa, e] = split(abs(x));
+  Expr f = toDouble(mantissa - 1);
   Expr z = toDouble(y) * fma(polynomial(f, kPowLog), f, toDouble(e));
   Expr power = toSingle(zeroBelow(-151, z, [](Expr z) {
     z = atMost(z, 128);
@@ -228,7 +261,9 @@ Expr rsqrt(Expr x) {
   y = fromBits(toBits(y) & -0x1p29);
   Expr error = fma(-x, y * y, 1);
   y = fma(y * error, fma(error, 0.375, 0.5), y);
-  return patch(y, ~((x >= 0x1p-1022) & (x < kInfinity)), divide);
+  Expr least = toBits(x.like(std::numeric_limits<double>::min()));
+  Expr most = toBits(x.like(std::numeric_limits<double>::max()));
+  return patch(y, isAboveUnsigned(toBits(x) - least, most - least), divide);
 }
 
 //===----------------------------------------------------------------------===//
@@ -269,12 +304,10 @@ static Angle reduceAngle(Expr x) {
   double last = x.isDouble() ? -1.4973849048591698e-33
                              : pi / 2 - high - middle + 6.123233995736766e-17;
   Expr r = fma(n, -last, fma(n, -middle, fma(n, -high, abs(x))));
-  using Terms = llvm::ArrayRef<double>;
   Expr square = r * r;
-  Expr cosine = polynomial(square, x.isDouble() ? Terms(kCosF64) : kCos);
   return {.quadrant = quadrant,
-          .sine = oddPolynomial(r, x.isDouble() ? Terms(kSinF64) : kSin),
-          .cosine = fma(cosine, square, 1)};
+          .sine = fma(polynomial(square, kSin, kSinF64), square * r, r),
+          .cosine = fma(polynomial(square, kCos, kCosF64), square, 1)};
 }
 
 /// Moves a bit of `bits` to the place of the sign.

@@ -10,21 +10,21 @@ namespace heddle::formulas {
 
 // For f32 and f64.
 Expr exp(Expr x);
+Expr exp2(Expr x);
+Expr expm1(Expr x);
+Expr sinh(Expr x);
+Expr cosh(Expr x);
 Expr log(Expr x);
+Expr log2(Expr x);
+Expr log10(Expr x);
+Expr log1p(Expr x);
 Expr sin(Expr x);
 Expr cos(Expr x);
 Expr pow(Expr x, Expr y);
 Expr rsqrt(Expr x);
 
 // For f32 only.
-Expr exp2(Expr x);
-Expr expm1(Expr x);
-Expr sinh(Expr x);
-Expr cosh(Expr x);
 Expr tanh(Expr x);
-Expr log2(Expr x);
-Expr log10(Expr x);
-Expr log1p(Expr x);
 Expr erf(Expr x);
 Expr erfc(Expr x);
 Expr tan(Expr x);

@@ -24,10 +24,7 @@ Expr callLibm(StringRef name, ArrayRef<Expr> operands) {
   });
 }
 
-Expr callSleef(StringRef name, ArrayRef<Expr> operands) {
-  // SLEEF's overflow before the true result does.
-  if (llvm::is_contained({"acosh", "asinh", "cosh", "log1p", "sinh"}, name))
-    return callLibm(name, operands);
+static Expr callVector(StringRef name, ArrayRef<Expr> operands) {
   Expr x = operands[0];
   // The error bound, in tenths of an ULP.
   StringRef accuracy = name == "erfc" ? "_u15" : "_u10";
@@ -37,6 +34,22 @@ Expr callSleef(StringRef name, ArrayRef<Expr> operands) {
                         Twine(x.getWidth()) + accuracy + x.b->isa,
                     piece);
   });
+}
+
+Expr callSleef(StringRef name, ArrayRef<Expr> operands) {
+  // These overflow long before the true result does.
+  if (llvm::is_contained({"acosh", "asinh", "cosh", "log1p", "sinh"}, name))
+    return callLibm(name, operands);
+  Expr x = operands[0];
+  Expr result = callVector(name, operands);
+  // These do so just before it.
+  if (x.isDouble() && llvm::is_contained({"exp", "expm1", "pow"}, name))
+    return patch(result, (abs(result) == kInfinity) & (x != 0),
+                 [&] { return callLibm(name, operands); });
+  // This one halves its operand, which loses a bit of a subnormal.
+  if (x.isDouble() && name == "tan")
+    return select(abs(x) < 0x1p-1000, x, result);
+  return result;
 }
 
 } // namespace heddle::formulas

@@ -11,7 +11,8 @@ namespace heddle::formulas {
 
 /// One call for each element.
 Expr callLibm(llvm::StringRef name, llvm::ArrayRef<Expr> operands);
-/// One call for each register, where SLEEF covers the whole range.
+/// One call for each register, but the C library's result where SLEEF's is
+/// wrong.
 Expr callSleef(llvm::StringRef name, llvm::ArrayRef<Expr> operands);
 
 } // namespace heddle::formulas

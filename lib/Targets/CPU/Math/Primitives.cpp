@@ -34,11 +34,25 @@ static Expr emitAvx512(StringRef name, ArrayRef<Expr> operands,
 // Polynomials
 //===----------------------------------------------------------------------===//
 
+/// Estrin's scheme. Kernels wait on the latency of Horner's, which is linear in
+/// the degree, long before they run out of FMA units.
+static Expr sumInPairs(Expr x, ArrayRef<Expr> terms) {
+  if (terms.size() == 1)
+    return terms[0];
+  SmallVector<Expr> pairs;
+  for (size_t i = 0; i < terms.size(); i += 2)
+    pairs.push_back(i + 1 < terms.size() ? fma(terms[i + 1], x, terms[i])
+                                         : terms[i]);
+  return sumInPairs(x * x, pairs);
+}
+
+/// The first term comes last and alone, so that it is rounded only once.
+static Expr sumPowers(Expr x, ArrayRef<Expr> terms) {
+  return fma(sumInPairs(x, terms.drop_front()), x, terms[0]);
+}
+
 Expr polynomial(Expr x, ArrayRef<double> terms) {
-  Expr sum = terms.back();
-  for (double term : llvm::reverse(terms.drop_back()))
-    sum = fma(sum, x, term);
-  return sum;
+  return sumPowers(x, llvm::to_vector_of<Expr>(terms));
 }
 
 /// `size` entries of `table` from `first` on, wrapping around.
@@ -82,15 +96,11 @@ Expr evaluate(const Piecewise &function, Expr x) {
   int bitsPerBinade = llvm::Log2_32(Table().size() / function.binades);
   Expr piece = toBits(fma(x, function.slope, 2)) >>
                (x.getFractionBits() - bitsPerBinade);
-  Expr t = x - lookUp(function.centers, piece);
-  Expr sum = lookUp(function.terms.back(), piece);
-  for (const Table &term :
-       llvm::reverse(function.terms.drop_front().drop_back()))
-    sum = fma(sum, t, lookUp(term, piece));
-  Expr constant = lookUp(function.terms[0], piece);
+  auto terms = llvm::map_to_vector(
+      function.terms, [&](const Table &term) { return lookUp(term, piece); });
   if (function.terms[0][0] == 0)
-    constant = select(constant == 0, x, constant);
-  return fma(sum, t, constant);
+    terms[0] = select(terms[0] == 0, x, terms[0]);
+  return sumPowers(x - lookUp(function.centers, piece), terms);
 }
 
 //===----------------------------------------------------------------------===//
@@ -122,30 +132,30 @@ Expr scale(Expr x, Expr n) {
   return half * fromBits((both - first) << n.getFractionBits());
 }
 
-Parts split(Expr x, double low) {
+Parts split(Expr x) {
   if (x.b->isAvx512()) {
+    constexpr int kFromThreeQuarters = 3;
     constexpr int kNaNIfNegative = 8;
-    Expr mantissa = emitAvx512("getmant", x, kNaNIfNegative);
-    Expr exponent = emitAvx512("getexp", x);
-    Expr isLow = mantissa < 2 * low;
-    return {.mantissa = select(isLow, mantissa, mantissa * 0.5),
-            .exponent = select(isLow, exponent, exponent + 1)};
+    Expr mantissa =
+        emitAvx512("getmant", x, kFromThreeQuarters | kNaNIfNegative);
+    return {.mantissa = mantissa,
+            .exponent =
+                emitAvx512("getexp", x) - emitAvx512("getexp", mantissa)};
   }
   int fractionBits = x.getFractionBits();
   int bias = x.getExponentBias();
   Expr isTiny = x < std::ldexp(1, 1 - bias);
   Expr bits = toBits(select(isTiny, x * std::ldexp(1, fractionBits), x));
-  // The carry into the exponent then comes at 2 * low, not at 2.
+  // The carry into the exponent then comes at 1.5, not at 2.
   Expr one = toBits(x.like(1));
-  Expr biased = (bits + (one - toBits(x.like(low)))) >> fractionBits;
+  Expr biased = (bits + (one - toBits(x.like(0.75)))) >> fractionBits;
   Expr mantissa = fromBits(bits + one - (biased << fractionBits));
   double shifter = getShifter(x);
   Expr exponent =
       fromBits(biased | toBits(x.like(shifter))) -
       select(isTiny, x.like(shifter + bias + fractionBits), shifter + bias);
-  exponent = select(x < kInfinity, exponent, x);
-  return {.mantissa = select(x < 0, kNaN, mantissa),
-          .exponent = select(x == 0, -kInfinity, exponent)};
+  exponent = select(x == 0, -kInfinity, select(x < kInfinity, exponent, x));
+  return {.mantissa = mantissa, .exponent = select(x < 0, kNaN, exponent)};
 }
 
 } // namespace heddle::formulas

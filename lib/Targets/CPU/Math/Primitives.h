@@ -50,10 +50,9 @@ struct Parts {
   Expr exponent;
 };
 
-/// x = mantissa * 2^exponent, with the mantissa in [low, 2 * low) and `low` in
-/// (0.5, 1). The exponent of 0 is -inf, and that of inf is inf. For a negative
-/// x or a NaN, one of the two is a NaN.
-Parts split(Expr x, double low);
+/// x = mantissa * 2^exponent, with the mantissa in [0.75, 1.5). The exponent of
+/// 0 is -inf, and that of inf is inf. For a negative x or a NaN, it is a NaN.
+Parts split(Expr x);
 
 } // namespace heddle::formulas
 
