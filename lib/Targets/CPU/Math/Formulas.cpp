@@ -183,7 +183,9 @@ static Expr naturalLog(Expr f, Expr e) {
   if (f.isDouble())
     return addOctaves(e, getLn2(f), preciseLog(f));
   // ln(2) happens to be nearly an f32.
-  return fma(e, ln2, fma(fma(polynomial(f, kLog), f, -0.5), f * f, f));
+  llvm::SmallVector<double> terms = {-0.5};
+  llvm::append_range(terms, kLog);
+  return fma(e, ln2, fma(polynomial(f, terms), f * f, f));
 }
 
 Expr log(Expr x) {
@@ -243,11 +245,11 @@ Expr pow(Expr x, Expr y) {
   Expr power = x.isDouble() ? callSleef("pow", {x, y}) : powSingle(x, y);
   // For a constant y, LLVM keeps only the line that applies. Any other y must
   // take them too, since the engines differ in what they know to be constant.
-  power = select(y == 2, x * x, power);
-  power = select(y == 3, x * x * x, power);
-  power = patch(power, y == -1, [&] { return 1 / x; });
-  return patch(power, y == 0.5,
-               [&] { return select(x == -kInfinity, kInfinity, sqrt(x + 0)); });
+  return patch(power, (y == 2) | (y == 3) | (y == -1) | (y == 0.5), [&] {
+    Expr root = select(x == -kInfinity, kInfinity, sqrt(x + 0));
+    return select(y == 2, x * x,
+                  select(y == 3, x * x * x, select(y == -1, 1 / x, root)));
+  });
 }
 
 Expr rsqrt(Expr x) {

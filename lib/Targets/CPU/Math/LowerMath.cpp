@@ -93,7 +93,13 @@ static void replaceFlat(MathBuilder &b, Operation *op,
     operands.emplace_back(b,
                           b.make<LLVM::FreezeOp>(b.castFloat(operand, wide)));
   }
-  Value result = b.castFloat(compute(operands).value, flat);
+  // Two registers at a time hide latency. With more, the temporaries spill.
+  int64_t width = std::min(flat.getNumElements(), 2 * operands[0].getWidth());
+  Expr computed = mapPieces(operands, width, [&](const Values &piece) {
+    auto wrap = [&](Value value) { return Expr(b, value); };
+    return compute(llvm::map_to_vector(piece, wrap)).value;
+  });
+  Value result = b.castFloat(computed.value, flat);
   replaceOp(op, shaped ? b.createOrFold<vector::ShapeCastOp>(shaped, result)
                        : b.createOrFold<vector::ExtractOp>(result, 0));
 }

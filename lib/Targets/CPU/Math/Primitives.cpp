@@ -34,21 +34,18 @@ static Expr emitAvx512(StringRef name, ArrayRef<Expr> operands,
 // Polynomials
 //===----------------------------------------------------------------------===//
 
-/// Estrin's scheme. Kernels wait on the latency of Horner's, which is linear in
-/// the degree, long before they run out of FMA units.
-static Expr sumInPairs(Expr x, ArrayRef<Expr> terms) {
-  if (terms.size() == 1)
-    return terms[0];
-  SmallVector<Expr> pairs;
-  for (size_t i = 0; i < terms.size(); i += 2)
-    pairs.push_back(i + 1 < terms.size() ? fma(terms[i + 1], x, terms[i])
-                                         : terms[i]);
-  return sumInPairs(x * x, pairs);
-}
-
-/// The first term comes last and alone, so that it is rounded only once.
+/// Horner's scheme in x^2, on pairs of terms, which halves its latency. The
+/// first term comes last and alone, so that it is rounded only once.
 static Expr sumPowers(Expr x, ArrayRef<Expr> terms) {
-  return fma(sumInPairs(x, terms.drop_front()), x, terms[0]);
+  auto pair = [&](size_t i) {
+    return i + 1 < terms.size() ? fma(terms[i + 1], x, terms[i]) : terms[i];
+  };
+  Expr square = x * x;
+  size_t i = (terms.size() - 2) | 1;
+  Expr sum = pair(i);
+  for (; i > 1; i -= 2)
+    sum = fma(sum, square, pair(i - 2));
+  return fma(sum, x, terms[0]);
 }
 
 Expr polynomial(Expr x, ArrayRef<double> terms) {
