@@ -46,7 +46,8 @@ static const Real edges[] = {0,
                              103.9,
                              128,
                              149,
-                             709.782712, 710.4758,
+                             709.782712,
+                             710.4758,
                              745.1,
                              0x1p17,
                              0x1p24 - 1,
@@ -118,8 +119,9 @@ static Real sample(void) {
 bool fill(void) {
   uint64_t first = made;
   made += kSize;
+  // Random operands among the bit patterns show if a lane sways its neighbours.
   for (int64_t i = 0; i < kSize; ++i)
-    xs[i] = BITS == 32 && ARITY == 1
+    xs[i] = BITS == 32 && ARITY == 1 && (STRIDE == 1 || i % 4)
                 ? (Number){.bits = (first + i) * STRIDE + SEED}.real
                 : sample();
   // The second choice spreads the results of pow over the whole range.

@@ -156,10 +156,11 @@ def LowerToFibers : DevicePass<"heddle-lower-to-fibers"> {
 }
 
 def LowerMath : ModulePass<"heddle-lower-math"> {
-  let summary = "Call SLEEF in kernels, and the C library on the host";
+  let summary = "Expand math functions in kernels, or call a library";
   let description = [{
-    Scalars in kernels go through the vector functions too, so that both engines
-    give the same bits.
+    Kernels get inline formulas where there are any, and SLEEF otherwise; the
+    host gets the C library. Scalars in kernels go through the vector code too,
+    so that both engines give the same bits.
   }];
   let options = [
     Option<"instructions", "isa", "std::string", "\"sse2\"",

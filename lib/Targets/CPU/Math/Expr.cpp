@@ -56,7 +56,6 @@ Expr operator*(Expr x, Expr y) { return emit<arith::MulFOp>(x, y); }
 Expr operator/(Expr x, Expr y) { return emit<arith::DivFOp>(x, y); }
 Expr operator<(Expr x, Expr y) { return compare(Order::OLT, x, y); }
 Expr operator>(Expr x, Expr y) { return compare(Order::OGT, x, y); }
-Expr operator>=(Expr x, Expr y) { return compare(Order::OGE, x, y); }
 Expr operator==(Expr x, Expr y) { return compare(Order::OEQ, x, y); }
 Expr operator!=(Expr x, Expr y) { return compare(Order::UNE, x, y); }
 Expr isNaN(Expr x) { return compare(Order::UNO, x, x); }
@@ -83,9 +82,6 @@ Expr operator>>(Expr x, int count) {
 }
 Expr isTopBitSet(Expr x) {
   return {*x.b, x.b->compare(Predicate::slt, x.value, 0)};
-}
-Expr isAboveUnsigned(Expr x, Expr y) {
-  return {*x.b, x.b->compare(Predicate::ugt, x.value, x.like(y).value)};
 }
 
 Expr select(Expr condition, Expr onTrue, Expr onFalse) {

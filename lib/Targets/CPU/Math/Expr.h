@@ -54,7 +54,6 @@ Expr operator*(Expr x, Expr y);
 Expr operator/(Expr x, Expr y);
 Expr operator<(Expr x, Expr y);
 Expr operator>(Expr x, Expr y);
-Expr operator>=(Expr x, Expr y);
 Expr operator==(Expr x, Expr y);
 Expr operator!=(Expr x, Expr y);
 Expr isNaN(Expr x);
@@ -76,7 +75,6 @@ Expr operator<<(Expr x, int count);
 /// Shifts zeros in.
 Expr operator>>(Expr x, int count);
 Expr isTopBitSet(Expr x);
-Expr isAboveUnsigned(Expr x, Expr y);
 
 Expr select(Expr condition, Expr onTrue, Expr onFalse);
 /// `usual`, with `rare()` in the lanes that `isRare` picks. That runs only if

@@ -114,11 +114,12 @@ Expr expm1(Expr x) {
   Expr offsetError = (1 - one) + ((one - offset) - unit);
   Expr high = offset + a.exact;
   Expr square = a.exact * a.exact;
+  Expr curve = polynomial(a.exact, kExpm1, kExpm1F64);
   // The low part of ln(2) counts with the slope of exp.
-  Expr slope = fma(square, 0.5, a.exact + 1);
+  Expr slope = fma(curve, square, a.exact + 1);
   Expr low =
       fma(a.n * -getLn2(x).low, slope, (offset - high) + a.exact + offsetError);
-  low = fma(polynomial(a.exact, kExpm1, kExpm1F64), square, low);
+  low = fma(curve, square, low);
   return copySign(scale(high + low, a.n), x);
 }
 
@@ -252,22 +253,6 @@ Expr pow(Expr x, Expr y) {
   });
 }
 
-Expr rsqrt(Expr x) {
-  auto divide = [&] { return 1 / sqrt(x); };
-  if (!x.isDouble())
-    return divide();
-  // Halving the exponent gives x * y^2 in [0.75, 0.844].
-  Expr y = fromBits(toBits(x.like(0x1.4p511)) - (toBits(x) >> 1));
-  y = y * polynomial(x * y * y, kRsqrt);
-  // 21 bits are right. With only 24 left, y^2 is exact.
-  y = fromBits(toBits(y) & -0x1p29);
-  Expr error = fma(-x, y * y, 1);
-  y = fma(y * error, fma(error, 0.375, 0.5), y);
-  Expr least = toBits(x.like(std::numeric_limits<double>::min()));
-  Expr most = toBits(x.like(std::numeric_limits<double>::max()));
-  return patch(y, isAboveUnsigned(toBits(x) - least, most - least), divide);
-}
-
 //===----------------------------------------------------------------------===//
 // Error functions
 //===----------------------------------------------------------------------===//
@@ -322,8 +307,7 @@ static Expr flipSign(Expr x, Expr bits) {
   return fromBits(toBits(x) ^ (bits & toBits(x.like(-0.0))));
 }
 
-/// Beyond these limits, three parts of pi / 2 are too few. They are also above
-/// those at which SLEEF picks a method by looking at all lanes.
+/// Beyond these limits, three parts of pi / 2 are too few.
 static Expr patchHuge(Expr result, llvm::StringRef name, Expr x) {
   return patch(result, abs(x) > (x.isDouble() ? 0x1p47 : 0x1p17),
                [&] { return callSleef(name, x); });

@@ -21,7 +21,6 @@ Expr log1p(Expr x);
 Expr sin(Expr x);
 Expr cos(Expr x);
 Expr pow(Expr x, Expr y);
-Expr rsqrt(Expr x);
 
 // For f32 only.
 Expr tanh(Expr x);

@@ -28,9 +28,13 @@ static Expr callVector(StringRef name, ArrayRef<Expr> operands) {
   Expr x = operands[0];
   // The error bound, in tenths of an ULP.
   StringRef accuracy = name == "erfc" ? "_u15" : "_u10";
+  // The plain forms of these pick their method by looking at all lanes.
+  StringRef form;
+  if (llvm::is_contained({"cos", "sin", "tan"}, name))
+    form = x.b->hasFma() ? "finz_" : "cinz_";
   return mapPieces(operands, x.getWidth(), [&](const Values &piece) {
     return callPure(*x.b,
-                    "Sleef_" + name + (x.isDouble() ? "d" : "f") +
+                    "Sleef_" + form + name + (x.isDouble() ? "d" : "f") +
                         Twine(x.getWidth()) + accuracy + x.b->isa,
                     piece);
   });

@@ -146,9 +146,6 @@ struct LowerMathPass : heddle::impl::LowerMathBase<LowerMathPass> {
         return isOnDevice(op) ? computeOnDevice(*function, operands)
                               : formulas::callLibm(function->name, operands);
       });
-    else if (isa<math::RsqrtOp>(op) && isOnDevice(op) && b.hasFma())
-      replaceFlat(b, op,
-                  [](ArrayRef<Expr> x) { return formulas::rsqrt(x[0]); });
     else if (auto power = dyn_cast<math::FPowIOp>(op))
       expandConstantPower(power);
     else if (isa<math::IsInfOp, math::IsNormalOp>(op))

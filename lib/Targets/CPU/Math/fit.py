@@ -156,7 +156,6 @@ def main() -> None:
     polynomial("SinF64", "sin(x) = x + x^3 * P(x^2)", eighth_turn, 6, DOUBLE)
     polynomial("CosF64", "cos(x) = 1 + x^2 * P(x^2)", eighth_turn, 7, DOUBLE)
     polynomial("Atan", "atan(x) = x + x^3 * P(x^2)", (0, 1), 8)
-    polynomial("Rsqrt", "1 / sqrt(x) = P(x)", (0.749, 0.845), 4, DOUBLE)
     piecewise("Erf", "erf(x)", 4.0, 2, 7)
     piecewise("Tanh", "tanh(x)", 9.25, 4, 8)
     piecewise("Erfcx", "exp(x^2) * erfc(x)", 10.125, 4, 8)
