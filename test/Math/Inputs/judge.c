@@ -30,31 +30,13 @@ typedef union {
   Bits bits;
 } Number;
 
-static const Real edges[] = {0,
-                             LIMIT(TRUE_MIN),
-                             LIMIT(MIN),
-                             LIMIT(EPSILON),
-                             0.5,
-                             1,
-                             1 + LIMIT(EPSILON),
-                             2,
-                             3,
-                             4,
-                             10,
-                             88.72283,
-                             89.41598,
-                             103.9,
-                             128,
-                             149,
-                             709.782712,
-                             710.4758,
-                             745.1,
-                             0x1p17,
-                             0x1p24 - 1,
-                             0x1p47,
-                             LIMIT(MAX),
-                             INFINITY,
-                             NAN};
+// clang-format off
+static const Real edges[] = {
+    0, LIMIT(TRUE_MIN), LIMIT(MIN), LIMIT(EPSILON), 0.5 - LIMIT(EPSILON) / 4,
+    0.5, 1, 1 + LIMIT(EPSILON), 2, 3, 4, 10, 88.72283, 89.41598, 103.9, 128, 149,
+    709.782712, 710.4758, 745.1, 0x1p17, 0x1p24 - 1, 0x1p47, LIMIT(MAX),
+    INFINITY, NAN};
+// clang-format on
 enum { kEdges = 2 * sizeof edges / sizeof *edges };
 
 enum { kSize = 4096 };

@@ -35,8 +35,11 @@ static Sum<double> getLn2(Expr x) {
   return splitConstant(x, ln2, 2.3190468138462996e-17);
 }
 
+/// What a double loses of pi / 2.
+static constexpr double kHalfPiRest = 6.123233995736766e-17;
+
 static Sum<double> getHalfPi(Expr x) {
-  return splitConstant(x, pi / 2, 6.123233995736766e-17);
+  return splitConstant(x, pi / 2, kHalfPiRest);
 }
 
 /// x * y + z with its rounding error, where z is 0 or the larger term.
@@ -213,6 +216,8 @@ Expr log1p(Expr x) {
   // x + 1 is rounded, so f comes from x itself. It is exact until e is so large
   // that the rounding does not matter.
   auto [mantissa, e] = split(x + 1);
+  // Just below 0.5, the sum has rounded up into the next octave.
+  e = select(x < 0.5, atMost(e, 0), e);
   Expr unit = powerOfTwo(-e);
   Expr f = select(abs(e) < 64, fma(x, unit, unit - 1), mantissa - 1);
   return copySign(naturalLog(f, e), x);
@@ -259,6 +264,7 @@ Expr pow(Expr x, Expr y) {
 
 Expr erf(Expr x) { return copySign(evaluate(kErf, abs(x)), x); }
 
+/// exp(-x^2) times a smooth factor. The rounding error of x^2 goes into r.
 Expr erfc(Expr x) {
   Expr tail = zeroBelow(-kErfcx.limit, -abs(x), [](Expr t) {
     Expr square = t * t;
@@ -289,7 +295,7 @@ static Angle reduceAngle(Expr x) {
   auto [high, low] = getHalfPi(x);
   double middle = splitConstant(x, low).high;
   double last = x.isDouble() ? -1.4973849048591698e-33
-                             : pi / 2 - high - middle + 6.123233995736766e-17;
+                             : pi / 2 - high - middle + kHalfPiRest;
   Expr r = fma(n, -last, fma(n, -middle, fma(n, -high, abs(x))));
   Expr square = r * r;
   return {.quadrant = quadrant,

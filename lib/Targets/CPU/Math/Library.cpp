@@ -50,7 +50,7 @@ Expr callSleef(StringRef name, ArrayRef<Expr> operands) {
   if (x.isDouble() && llvm::is_contained({"exp", "expm1", "pow"}, name))
     return patch(result, (abs(result) == kInfinity) & (x != 0),
                  [&] { return callLibm(name, operands); });
-  // This one halves its operand, which loses a bit of a subnormal.
+  // This one is wrong for the smallest subnormal.
   if (x.isDouble() && name == "tan")
     return select(abs(x) < 0x1p-1000, x, result);
   return result;
