@@ -3,6 +3,8 @@
 
 BUILD ?= build
 FILE ?= examples/reduce.mlir
+SEED ?= 0
+COUNT ?= 10000
 
 # What ccache needs in order to cache files that use a precompiled header.
 export CCACHE_SLOPPINESS = pch_defines,time_macros,include_file_mtime,include_file_ctime
@@ -31,6 +33,15 @@ lint: build
 format:
 	@scripts/install-packages.sh lint
 	git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 -i
+
+bench: build
+	@scripts/install-packages.sh bench
+	@bench/install-peers.sh
+	bench/compare.py --runner '$(BUILD)/bin/heddle run --target cpu' $(BENCH_FLAGS)
+
+fuzz: build
+	test/Random/compare_engines.py --heddle $(BUILD)/bin/heddle --jobs $$(nproc) \
+	  --seed $(SEED) --count $(COUNT) --failures $(BUILD)/failures
 
 clean:
 	rm -rf $(BUILD)

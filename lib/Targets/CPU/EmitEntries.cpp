@@ -212,7 +212,7 @@ static void defineDescriptor(LLVM::GlobalOp global, gpu::GPUFuncOp kernel,
 }
 
 static bool isShared(SymbolOpInterface symbol) {
-  return symbol.isDeclaration() || symbol->hasAttr(kHostGlobalAttr);
+  return isExternal(symbol) || symbol->hasAttr(kHostGlobalAttr);
 }
 
 /// Gives the module's own symbols names that are unique in the host module.

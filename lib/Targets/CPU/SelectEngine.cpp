@@ -89,13 +89,15 @@ struct SelectEnginePass : heddle::impl::SelectEngineBase<SelectEnginePass> {
       return success();
     });
     Operation *copy = OpBuilder(kernel).clone(*kernel);
-    bool isTaken = succeeded(verifyNoPolling(kernel)) && succeeded(runPipeline(pipeline, copy));
+    bool isTaken = succeeded(verifyNoPolling(kernel)) &&
+                   succeeded(runPipeline(pipeline, copy));
     if (!isTaken || failed(verify(copy))) {
       copy->erase();
       if (!isTaken && reason)
         return reason;
       Diagnostic bug(kernel.getLoc(), DiagnosticSeverity::Error);
-      bug << "internal error, a bug in Heddle: " << (reason ? reason->str() : "a pass failed");
+      bug << "internal error, a bug in Heddle: "
+          << (reason ? reason->str() : "a pass failed");
       return bug;
     }
     copy->setAttr(kVectorAttr, UnitAttr::get(&getContext()));

@@ -1,6 +1,7 @@
 // Lets C++ formulas emit vector code.
 
 #include "Expr.h"
+#include "heddle/Targets/CPU/Passes.h"
 
 using namespace mlir;
 using Order = arith::CmpFPredicate;
@@ -10,8 +11,7 @@ namespace heddle::formulas {
 VectorType Expr::getType() const { return cast<VectorType>(value.getType()); }
 
 int64_t Expr::getWidth() const {
-  int64_t bits = b->isAvx512() ? 512 : b->isAvx2() ? 256 : 128;
-  return bits / getType().getElementTypeBitWidth();
+  return getVectorBits(b->isa) / getType().getElementTypeBitWidth();
 }
 
 static bool isFloat(Expr x) { return x.getType().getElementType().isFloat(); }
