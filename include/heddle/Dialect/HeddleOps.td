@@ -52,6 +52,14 @@ def ExternCallOp : Heddle_Op<"call"> {
   }];
 }
 
+def OpaqueOp : Heddle_Op<"opaque",
+    [Pure, SameOperandsAndResultType] # ElementwiseMappable.traits> {
+  let summary = "A value that nothing folds, until math functions are lowered";
+  let arguments = (ins AnyType:$value);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$value attr-dict `:` type($value)";
+}
+
 def BasePointerOp : Heddle_Op<"base_pointer", [Pure]> {
   let summary = "A memref's aligned pointer, without its offset";
   let arguments = (ins AnyMemRef:$memref);

@@ -17,6 +17,7 @@ using namespace heddle;
 
 void heddle::buildVectorPipeline(OpPassManager &pm, int64_t vectorBits) {
   // Scalars and pointers only.
+  pm.addPass(createPinMath());
   pm.addPass(createSimplify());
   pm.addPass(createShapeLoops());
   pm.addPass(createSeparateBuffers());

@@ -70,6 +70,14 @@ def SelectEngine : DevicePass<"heddle-select-engine"> {
 // The vector engine
 //===----------------------------------------------------------------------===//
 
+def PinMath : KernelPass<"heddle-pin-math"> {
+  let summary = "Keep inexact math functions from being folded";
+  let description = [{
+    Upstream folds them with the C library, whose last bit may differ from that
+    of the code that runs. A result would then depend on the engine.
+  }];
+}
+
 def Simplify : KernelPass<"heddle-simplify"> {
   let summary = "Canonicalize, and remove common subexpressions";
   let description = [{

@@ -6,6 +6,7 @@
 
 namespace heddle {
 #define GEN_PASS_DEF_LOWERMATH
+#define GEN_PASS_DEF_PINMATH
 #include "heddle/Targets/CPU/Passes.h.inc"
 } // namespace heddle
 
@@ -136,6 +137,17 @@ static void classify(Operation *op) {
 }
 
 namespace {
+struct PinMathPass : heddle::impl::PinMathBase<PinMathPass> {
+  void runOnOperation() override {
+    getOperation().walk([](Operation *op) {
+      if (isa_and_present<math::MathDialect>(op->getDialect()) &&
+          (findFunction(op) ||
+           isa<math::SincosOp, math::RsqrtOp, math::FPowIOp>(op)))
+        op->setOperand(0, CodeBuilder(op).make<OpaqueOp>(op->getOperand(0)));
+    });
+  }
+};
+
 struct LowerMathPass : heddle::impl::LowerMathBase<LowerMathPass> {
   using Base::Base;
 
@@ -153,6 +165,8 @@ struct LowerMathPass : heddle::impl::LowerMathBase<LowerMathPass> {
   }
 
   void runOnOperation() override {
+    for (auto op : collect<OpaqueOp>(getOperation()))
+      replaceOp(op, op.getValue());
     for (auto op : collect<math::SincosOp>(getOperation())) {
       CodeBuilder b(op);
       replaceOp(op, {b.make<math::SinOp>(op.getOperand()),
