@@ -31,6 +31,13 @@ config.substitutions += [
         "heddle run --engine vector %s | FileCheck %s && "
         "heddle run --engine reference %s | FileCheck %s",
     ),
+    # The passes named between these two run on kernels whose memrefs are pointers by then.
+    (
+        "%begin-passes ",
+        "--pass-pipeline='builtin.module(gpu.module(gpu.func("
+        "heddle-flatten-memrefs,heddle-simplify,",
+    ),
+    (" %end-passes", ",heddle-simplify)))'"),
     ("%root", os.path.dirname(config.test_source_root)),
     # Expects status 1 of the command after it, and merges its two outputs.
     ("%fails", """sh -c '"$0" "$@" 2>&1; test $? = 1'"""),

@@ -8,11 +8,11 @@ using namespace llvm;
 
 namespace heddle::input {
 
-static constexpr StringLiteral Openers = "([{<";
-static constexpr StringLiteral Closers = ")]}>";
+static constexpr StringLiteral kOpeners = "([{<";
+static constexpr StringLiteral kClosers = ")]}>";
 
 bool Token::closes(char open) const {
-  return kind == Close && Openers[Closers.find(text[0])] == open;
+  return kind == Close && kOpeners[kClosers.find(text[0])] == open;
 }
 
 StringRef Token::unquoted() const {
@@ -78,14 +78,16 @@ static Token::Kind skipToken(StringRef &text) {
     else
       text = text.drop_while(isWordChar);
     return Token::Symbol;
+  default:
+    break;
   }
   if (isWordChar(first)) {
     text = text.drop_while(isWordChar);
     return isDigit(first) ? Token::Number : Token::Word;
   }
-  if (Openers.contains(first))
+  if (kOpeners.contains(first))
     return Token::Open;
-  return Closers.contains(first) ? Token::Close : Token::Punctuation;
+  return kClosers.contains(first) ? Token::Close : Token::Punctuation;
 }
 
 Token takeToken(StringRef &text) {

@@ -13,9 +13,9 @@ using namespace llvm;
 namespace heddle::input {
 
 static bool isAffineOperator(const Token &token) {
-  static constexpr StringLiteral Operators[] = {"+",   "-",       "*",
-                                                "mod", "ceildiv", "floordiv"};
-  return is_contained(Operators, token.text);
+  static constexpr StringLiteral kOperators[] = {"+",   "-",       "*",
+                                                 "mod", "ceildiv", "floordiv"};
+  return is_contained(kOperators, token.text);
 }
 
 std::optional<size_t> findExcessiveNesting(StringRef text) {
@@ -54,7 +54,7 @@ std::optional<size_t> findExcessiveNesting(StringRef text) {
     unsigned reached = depth;
     if (token.kind == Token::Attribute || token.kind == Token::Type)
       reached += aliasDepths.lookup(token.text);
-    if (reached > MaxNesting)
+    if (reached > kMaxNesting)
       return token.text.data() - text.data();
     if (!alias.empty())
       aliasDepths[alias] = std::max(aliasDepths.lookup(alias), reached);

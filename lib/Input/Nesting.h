@@ -9,9 +9,9 @@
 
 namespace heddle::input {
 
-constexpr unsigned MaxNesting = 1000;
+constexpr unsigned kMaxNesting = 1000;
 
-/// Returns the offset of the first token that is more than `MaxNesting` levels
+/// Returns the offset of the first token that is more than `kMaxNesting` levels
 /// deep. Brackets count as levels, and so do the operators of an affine
 /// expression and the levels behind an alias, since MLIR recurses on them too.
 std::optional<size_t> findExcessiveNesting(llvm::StringRef text);

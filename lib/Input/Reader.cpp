@@ -84,14 +84,14 @@ static Attempt parseUpgraded(const UpgradedText &upgraded,
                              const SourceMgr &sources, MLIRContext &context) {
   // A name of its own tells the parser's locations from a `loc(...)` that the
   // user wrote.
-  constexpr llvm::StringLiteral Name = "<upgraded text>";
+  constexpr llvm::StringLiteral kName = "<upgraded text>";
   SourceMgr scratch;
   unsigned id = scratch.AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBuffer(upgraded.text, Name), {});
+      llvm::MemoryBuffer::getMemBuffer(upgraded.text, kName), {});
 
   return parse(scratch, context, [&](Location loc) -> Location {
     auto position = dyn_cast<FileLineColLoc>(loc);
-    if (!position || position.getFilename() != Name)
+    if (!position || position.getFilename() != kName)
       return loc;
     const char *line = position.getLine() == 0
                            ? nullptr
@@ -148,7 +148,7 @@ std::optional<heddle::Program> heddle::parseProgram(const SourceMgr &sources,
 
   if (std::optional<size_t> offset = findExcessiveNesting(text)) {
     emitError(getLocation(sources, *offset, context))
-        << "nesting is deeper than the limit of " << MaxNesting << " levels";
+        << "nesting is deeper than the limit of " << kMaxNesting << " levels";
     return std::nullopt;
   }
 

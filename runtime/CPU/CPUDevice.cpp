@@ -21,7 +21,8 @@ void adviseHugePages(void *buffer, size_t bytes) {
   uintptr_t begin = (address + kHugePageBytes - 1) & -kHugePageBytes;
   uintptr_t end = (address + bytes) & -kHugePageBytes;
   if (begin < end)
-    madvise(reinterpret_cast<void *>(begin), end - begin, MADV_HUGEPAGE);
+    madvise(static_cast<char *>(buffer) + (begin - address), end - begin,
+            MADV_HUGEPAGE);
 }
 
 class CPUDevice final : public Device {

@@ -30,6 +30,7 @@ public:
       waitUntil([&] { return (offer = mailbox) != kIdle; });
       if (!mailbox.compare_exchange_strong(offer, offer | kAccepted))
         continue;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer carries a flag.
       reinterpret_cast<SharedWork *>(offer)->join(number);
       mailbox = kIdle;
       wake();

@@ -31,7 +31,9 @@ class Scope:
 
 
 class Builder:
-    def __init__(self, rng: random.Random, kernel: Kernel, rules: dict[Rule, float], has_blocks: bool) -> None:
+    def __init__(
+        self, rng: random.Random, kernel: Kernel, rules: dict[Rule, float], has_blocks: bool
+    ) -> None:
         self.rng = rng
         self.kernel = kernel
         self.rules = rules
@@ -100,7 +102,9 @@ class Builder:
             return value
         signed = self.chance(0.5)
         if value.type in FLOATS and type in FLOATS:
-            return self.convert("extf" if width(type) > width(value.type) else "truncf", value, type)
+            return self.convert(
+                "extf" if width(type) > width(value.type) else "truncf", value, type
+            )
         if value.type in FLOATS:
             in_range = self.op("maxnumf", self.op("minnumf", value, 127), -128)
             return self.cast(self.convert("fptosi", in_range, "i32"), type)

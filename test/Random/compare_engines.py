@@ -96,7 +96,9 @@ def main() -> int:
     options = parser.parse_args()
 
     seeds = range(options.seed, options.seed + options.count)
-    batches = [seeds[i : i + KERNELS_PER_PROGRAM] for i in range(0, len(seeds), KERNELS_PER_PROGRAM)]
+    batches = [
+        seeds[i : i + KERNELS_PER_PROGRAM] for i in range(0, len(seeds), KERNELS_PER_PROGRAM)
+    ]
     with ProcessPoolExecutor(options.jobs) as pool:
         failed = sum(pool.map(partial(count_failures, options), batches))
     print(f"{len(seeds) - failed} passed, {failed} failed")

@@ -50,7 +50,11 @@ def branch(b: Builder) -> None:
     require(b.scope.depth < 3)
     test, carried = condition(b, uniform=b.chance(0.25)), pick_carried(b)
     results = like(b, carried)
-    b.line(f"{names(results)} = scf.if {test} -> ({types(results)}) {{" if results else f"scf.if {test} {{")
+    b.line(
+        f"{names(results)} = scf.if {test} -> ({types(results)}) {{"
+        if results
+        else f"scf.if {test} {{"
+    )
     with b.region(uniform=test.uniform):
         fill(b, carried)
     if results or b.chance(0.3):
@@ -95,7 +99,9 @@ def for_loop(b: Builder) -> None:
     arguments, results = like(b, inits), like(b, inits)
     header = f"scf.for {counter} = {lower} to {upper} step {step}"
     if inits:
-        header = f"{names(results)} = {header} iter_args({bind(arguments, inits)}) -> ({types(inits)})"
+        header = (
+            f"{names(results)} = {header} iter_args({bind(arguments, inits)}) -> ({types(inits)})"
+        )
     b.line(header + (" {" if counter.type == "index" else f" : {counter.type} {{"))
     with b.region(*arguments, counter, uniform=uniform, trips=max(trips, 1)):
         fill(b, arguments)

@@ -61,7 +61,9 @@ def walk_column(b: Builder) -> None:
     require(b.scope.trips <= 4)
     source = b.rng.choice(b.scope.readable)
     limit = b.number(b.rng.choice([b.all_threads, b.rng.randint(0, b.all_threads)]))
-    outcome = b.emit(f"scf.if {b.compare('slt', b.linear, limit)} -> {source.element} {{", source.element)
+    outcome = b.emit(
+        f"scf.if {b.compare('slt', b.linear, limit)} -> {source.element} {{", source.element
+    )
     counter, total, result = begin_sum(b, b.number(b.rng.choice([0, 5, 24])), source.element)
     index = b.op("minui", b.op("addi", b.op("muli", counter, 5), b.thread), source.size - 1)
     end_region(b, fold(b, total, read(b, source, index)))

@@ -53,9 +53,9 @@ TEST(Errors, AKernelAssertionListsOneSubgroupAfterTheOutput) {
 
 TEST(Errors, OnlyOneThreadReports) {
   auto failTogether = [] {
-    std::vector<std::jthread> threads;
-    for (int i = 0; i < 8; ++i)
-      threads.emplace_back([] { heddleHostAssertFailed(kWhere, "no"); });
+    std::vector<std::jthread> threads(8);
+    for (std::jthread &thread : threads)
+      thread = std::jthread([] { heddleHostAssertFailed(kWhere, "no"); });
   };
   EXPECT_FAILS(failTogether(), "^op.mlir:1:2: error: assertion failed: no\n$");
 }

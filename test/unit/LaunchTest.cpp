@@ -159,9 +159,9 @@ TEST(Launch, HostThreadsLaunchAtOnce) {
   std::atomic<int64_t> blocks = 0;
   TestKernel kernel(
       0, [&](const Context &c) { blocks += c.blockEndX - c.blockId[0]; });
-  std::vector<std::jthread> hosts;
-  for (int i = 0; i < 4; ++i)
-    hosts.emplace_back([&] {
+  std::vector<std::jthread> hosts(4);
+  for (std::jthread &host : hosts)
+    host = std::jthread([&] {
       for (int j = 0; j < 200; ++j)
         kernel.launch(shapeOf(5000), j % 2 ? Ordered{} : async());
     });

@@ -64,6 +64,7 @@ template <size_t Bytes>
 void checkRandomViews() {
   using Element = std::array<uint8_t, Bytes>;
   constexpr int64_t kMiddle = 700;
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::mt19937 random(Bytes);
   std::vector<Element> from(2 * kMiddle);
   for (Element &element : from)

@@ -56,8 +56,8 @@ public:
 
   Token launch(const LaunchShape &shape = shapeOf(1), Ordered order = {}) {
     const Body *argument = &body;
-    return heddleLaunch(kWhere, order.get(), &kernel, &shape, &argument,
-                        sizeof(argument));
+    return heddleLaunch(kWhere, order.get(), &kernel, &shape,
+                        static_cast<const void *>(&argument), sizeof(void *));
   }
   Token launch(Ordered order) { return launch(shapeOf(1), std::move(order)); }
 

@@ -12,7 +12,7 @@ using namespace llvm;
 namespace heddle::input {
 
 /// The grid and block sizes, which every launch starts with.
-static constexpr size_t NumLaunchSizes = 6;
+static constexpr size_t kNumLaunchSizes = 6;
 
 bool bindModuleName(Match &match) {
   match.bind("$name", match.tree.createName("@kernels"));
@@ -78,15 +78,15 @@ bool bindLaunchSegments(Match &match) {
   // Async dependencies come before the sizes, and shared memory after them.
   SmallVector<StringRef> sizes = getSegmentSizes(entries);
   size_t numOperands = splitAt(match["$operands"]).size(), numTokens = 0;
-  if (sizes.size() == NumLaunchSizes + 2)
+  if (sizes.size() == kNumLaunchSizes + 2)
     sizes[0].getAsInteger(10, numTokens);
-  if (numOperands < numTokens + NumLaunchSizes || match["$body"][0].is("<"))
+  if (numOperands < numTokens + kNumLaunchSizes || match["$body"][0].is("<"))
     return false;
 
   Nodes kept =
       match.build("operandSegmentSizes = array<i32: " + Twine(numTokens) +
                   ", 1, 1, 1, 1, 1, 1, 0, 0, 0, " +
-                  Twine(numOperands - numTokens - NumLaunchSizes) + ">");
+                  Twine(numOperands - numTokens - kNumLaunchSizes) + ">");
   for (NodeRange entry : splitAt(entries))
     if (!entry.empty() && !entry[0].is("operand_segment_sizes"))
       match.appendItem(kept, entry);
@@ -112,10 +112,11 @@ bool bindKernelAndArguments(Match &match) {
   // `$operands` starts with a comma, and so with an empty item.
   SmallVector<NodeRange> operands = splitAt(match["$operands"]);
   SmallVector<NodeRange> types = splitAt(match["$types"]);
-  if (types.size() != NumLaunchSizes + std::max<size_t>(operands.size(), 1) - 1)
+  if (types.size() !=
+      kNumLaunchSizes + std::max<size_t>(operands.size(), 1) - 1)
     return false;
   bool hasSharedMemory =
-      sizes.size() == NumLaunchSizes + 3 && sizes[NumLaunchSizes + 1] == "1";
+      sizes.size() == kNumLaunchSizes + 3 && sizes[kNumLaunchSizes + 1] == "1";
   Nodes clauses, arguments;
   for (size_t at = 1; at < operands.size(); ++at) {
     if (at == 1 && hasSharedMemory)
@@ -123,7 +124,7 @@ bool bindKernelAndArguments(Match &match) {
     else
       match.appendItem(
           arguments, match.build("$0 : $1", {operands[at],
-                                             types[NumLaunchSizes + at - 1]}));
+                                             types[kNumLaunchSizes + at - 1]}));
   }
   if (!arguments.empty())
     append_range(clauses, match.build(" args($0)", {arguments}));

@@ -114,7 +114,7 @@ bool renameAtomicKinds(Match &match) {
 
 bool expandDenseValues(Match &match) {
   // No op has more operand segments, or SPIR-V field more elements.
-  constexpr unsigned MaxSplatSize = 16;
+  constexpr unsigned kMaxSplatSize = 16;
   NodeRange values = match["$values"];
   if (values[0].is("[")) {
     match.bind("$values", getContents(values).vec());
@@ -123,7 +123,7 @@ bool expandDenseValues(Match &match) {
   std::optional<ShapedType> type = ShapedType::parse(match["!t"], match.tree);
   unsigned size = 0;
   if (!type || type->sizes.size() != 1 || !to_integer(type->sizes[0], size) ||
-      size > MaxSplatSize)
+      size > kMaxSplatSize)
     return false;
   Nodes list;
   while (size--)

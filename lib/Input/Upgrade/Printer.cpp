@@ -40,7 +40,7 @@ UpgradedText print(const Group &root, StringRef original) {
   std::deque<StringRef> orphans;
   for (StringRef rest = original; !rest.empty();) {
     StringRef space = takeToken(rest).space;
-    if (hasComment(space) && !unprinted.contains(space.data()))
+    if (hasComment(space) && !unprinted.contains(space.begin()))
       orphans.push_back(space.rtrim());
   }
 

@@ -13,7 +13,7 @@ using RenameTable = StringMap<StringRef>;
 
 /// Unprefixed ops that need no `%x =` before them, and are nobody's keyword.
 static const RenameTable &getStatementRenames() {
-  static const RenameTable Table = {
+  static const RenameTable kTable = {
       {"assert", "cf.assert"},
       {"br", "cf.br"},
       {"cond_br", "cf.cond_br"},
@@ -32,11 +32,11 @@ static const RenameTable &getStatementRenames() {
       {"tensor_store", "memref.tensor_store"},
       {"module_terminator", "builtin.module_terminator"},
   };
-  return Table;
+  return kTable;
 }
 
 static const RenameTable &getOtherRenames() {
-  static const RenameTable Table = {
+  static const RenameTable kTable = {
       // The standard dialect, now `arith`.
       {"addf", "arith.addf"},
       {"addi", "arith.addi"},
@@ -168,7 +168,7 @@ static const RenameTable &getOtherRenames() {
       {"vector.strided_slice", "vector.extract_strided_slice"},
       {"vector.warp_execute_on_lane_0", "gpu.warp_execute_on_lane_0"},
   };
-  return Table;
+  return kTable;
 }
 
 StringRef getModernName(StringRef name) {

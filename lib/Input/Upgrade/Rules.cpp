@@ -7,7 +7,7 @@
 namespace heddle::input {
 
 // clang-format off
-static constexpr Rule OpRules[] = {
+static constexpr Rule kOpRules[] = {
   // Functions and modules.
   {R"("builtin.module_terminator"|"gpu.module_end" () : () -> ())", ""},
   {"builtin.module_terminator|gpu.module_end", ""},
@@ -212,7 +212,7 @@ static constexpr Rule OpRules[] = {
    "$head $operands : (!p) -> !r, !e", bindPointee},
 };
 
-static constexpr Rule PhraseRules[] = {
+static constexpr Rule kPhraseRules[] = {
   // Types.
   {"= type", "="},
   // This was the identity map, so the same type as one without a layout.
@@ -257,7 +257,7 @@ static constexpr Rule PhraseRules[] = {
 };
 // clang-format on
 
-llvm::ArrayRef<Rule> getOpRules() { return OpRules; }
-llvm::ArrayRef<Rule> getPhraseRules() { return PhraseRules; }
+llvm::ArrayRef<Rule> getOpRules() { return kOpRules; }
+llvm::ArrayRef<Rule> getPhraseRules() { return kPhraseRules; }
 
 } // namespace heddle::input

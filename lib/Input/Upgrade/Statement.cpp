@@ -27,15 +27,17 @@ static size_t countResults(NodeRange nodes) {
   }
 
   size_t count = 0;
-  do {
+  for (;;) {
     if (start >= 3 && nodes[start - 2].is(":") &&
         nodes[start - 1].kind == Token::Number)
       start -= 2;
-    if (start == 0 || nodes[--start].kind != Token::Value)
-      break;
-    count = nodes.size() - start;
-  } while (start > 0 && nodes[--start].is(","));
-  return count;
+    if (start == 0 || nodes[start - 1].kind != Token::Value)
+      return count;
+    count = nodes.size() - (start - 1);
+    if (start < 2 || !nodes[start - 2].is(","))
+      return count;
+    start -= 2;
+  }
 }
 
 /// Whether `region[at]` is the first node after a statement's results.

@@ -40,9 +40,11 @@ static bool isWorthRepeating(Operation *maker, Operation *user) {
     return false;
   constexpr int kMaxDistance = 32;
   Operation *op = maker;
-  for (int distance = 0; op != user && distance < kMaxDistance; ++distance)
-    if (conflicts(op = op->getNextNode(), *load))
+  for (int distance = 0; op != user && distance < kMaxDistance; ++distance) {
+    op = op->getNextNode();
+    if (conflicts(op, *load))
       return false;
+  }
   return op == user;
 }
 
