@@ -8,6 +8,7 @@ target_include_directories(HeddleMLIR INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/runtime/include)
 target_include_directories(HeddleMLIR SYSTEM INTERFACE
   ${PROJECT_BINARY_DIR}/include ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(HeddleMLIR INTERFACE HEDDLE_VERSION="${PROJECT_VERSION}")
 target_compile_options(HeddleMLIR INTERFACE
   -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
   # Without a time stamp, ccache can reuse the precompiled header.

@@ -2,6 +2,7 @@ add_subdirectory(Input)
 
 add_heddle_library(HeddleSupport
   Dialect/HeddleOps.cpp
+  Support/AbiBuilder.cpp
   Support/CodeBuilder.cpp
   Support/Elements/Access.cpp
   Support/Elements/Arithmetic.cpp
@@ -30,6 +31,17 @@ add_heddle_library(HeddleTransforms
   Transforms/SpecializeKernels.cpp
   Transforms/StructureHost.cpp
   Transforms/StructureKernels.cpp
+  PRECOMPILED LINK HeddleSupport)
+
+add_heddle_library(HeddleCheck
+  Check/Instrument.cpp
+  Check/InstrumentAccesses.cpp
+  Check/InstrumentBuffers.cpp
+  Check/InstrumentIndices.cpp
+  Check/InstrumentMatrices.cpp
+  Check/InstrumentTasks.cpp
+  Check/KeepReads.cpp
+  Check/Sites.cpp
   PRECOMPILED LINK HeddleSupport)
 
 add_heddle_library(HeddleCPU
@@ -103,6 +115,7 @@ add_heddle_library(HeddleDriver
   Driver/Partition.cpp
   Driver/Pipeline.cpp
   Driver/Profile.cpp
-  PRECOMPILED LINK HeddleCPU HeddleHost HeddleInput HeddleTransforms heddle_runtime)
+  Driver/Report.cpp
+  PRECOMPILED LINK HeddleCheck HeddleCPU HeddleHost HeddleInput HeddleTransforms heddle_runtime)
 set_source_files_properties(Driver/Libraries.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEDDLE_SLEEF_LIBRARY=\"${HEDDLE_SLEEF_LIBRARY}\";HEDDLE_MLIR_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\"")

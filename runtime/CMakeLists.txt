@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
 add_library(heddle_runtime SHARED
+  Arguments.cpp
   Assertions.cpp
   Diagnostics.cpp
   Faults.cpp
@@ -12,6 +13,28 @@ add_library(heddle_runtime SHARED
   RunMain.cpp
   Strided.cpp
   Threads.cpp
+  Check/Agent.cpp
+  Check/AtomicOrder.cpp
+  Check/Buffers.cpp
+  Check/ByteSet.cpp
+  Check/Cell.cpp
+  Check/CheckedLaunch.cpp
+  Check/Checker.cpp
+  Check/Conflicts.cpp
+  Check/Events.cpp
+  Check/HostEvents.cpp
+  Check/Listeners/Bounds.cpp
+  Check/Listeners/Convergence.cpp
+  Check/Listeners/Initialization.cpp
+  Check/Listeners/Lifetime.cpp
+  Check/Listeners/Limits.cpp
+  Check/Listeners/Placement.cpp
+  Check/Listeners/Races.cpp
+  Check/MemoryEvents.cpp
+  Check/Reports.cpp
+  Check/TaskEvents.cpp
+  Check/Timeline.cpp
+  Check/ZeroedMemory.cpp
   CPU/BlockRunner.cpp
   CPU/CPUDevice.cpp
   CPU/Collectives.cpp

@@ -2,6 +2,8 @@
 
 #include "Diagnostics.h"
 
+#include "heddle/Runtime/Abi.h"
+
 #include <atomic>
 #include <csignal>
 #include <cstdarg>
@@ -15,6 +17,7 @@ constexpr int kStdoutLockMilliseconds = 500;
 constexpr unsigned kReportSeconds = 10;
 
 Program program;
+std::atomic<int (*)()> failureListener;
 
 /// Returns in the first thread to fail; later ones wait for it to exit.
 void claimReport() {
@@ -86,6 +89,14 @@ void addNote(const char *where, const char *format, ...) {
 }
 
 // Not exit: other threads are still running kernels.
-void endError() { _exit(1); }
+void endError() {
+  // Only once, since the listener may fault too.
+  int (*listener)() = failureListener.exchange(nullptr);
+  _exit(listener ? listener() : 1);
+}
 
 } // namespace heddle::runtime
+
+void heddleListenToFailure(int (*listener)()) {
+  heddle::runtime::failureListener = listener;
+}

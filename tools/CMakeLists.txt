@@ -1,5 +1,4 @@
 add_executable(heddle heddle/heddle.cpp)
-target_compile_definitions(heddle PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(heddle PRIVATE HeddleDriver HeddleStaticMLIR)
 
 add_executable(heddle-opt heddle-opt/heddle-opt.cpp)

@@ -2,8 +2,6 @@
 
 #include "heddle/Analysis/Polling.h"
 
-#include "mlir/Analysis/SliceWalk.h"
-
 using namespace mlir;
 using namespace heddle;
 
@@ -14,12 +12,19 @@ public:
     loop.walk([&](memref::StoreOp store) {
       stored[store.getMemref()].push_back(store.getValue());
     });
+    // Upstream's getControlFlowPredecessors misreads the arguments of scf.for.
+    loop.walk([&](RegionBranchOpInterface op) {
+      op.getSuccessorInputOperandMapping(passed);
+    });
   }
 
   /// The values from which `value` is made in the loop.
   SmallVector<Value> getSources(Value value) {
-    SmallVector<Value> sources =
-        getControlFlowPredecessors(value).value_or(SmallVector<Value>());
+    SmallVector<Value> sources;
+    for (OpOperand *operand : passed.lookup(value))
+      sources.push_back(operand->get());
+    if (auto counted = scf::getForInductionVarOwner(value))
+      sources.append({counted.getLowerBound(), counted.getStep()});
     if (Operation *op = value.getDefiningOp()) {
       llvm::append_range(sources, op->getOperands());
       if (auto load = dyn_cast<memref::LoadOp>(op))
@@ -50,6 +55,7 @@ public:
 
 private:
   scf::WhileOp loop;
+  RegionBranchInverseSuccessorMapping passed;
   DenseMap<Value, SmallVector<Value>> stored;
   DenseMap<Value, bool> settled;
 };

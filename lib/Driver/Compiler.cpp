@@ -97,7 +97,8 @@ std::optional<CompiledProgram> Compiler::compile(const RunOptions &options,
   PassManager pm(&context);
   // To verify after every pass would take as long as the passes.
   pm.enableVerifier(false);
-  buildCpuPipeline(pm, options.engine, machine.instructions);
+  buildCpuPipeline(pm, {options.engine, machine.instructions, options.check,
+                        options.hasNarrowIndex});
   if (profile)
     profile->watch(pm);
   if (failed(pm.run(module)) || failed(verify(module)))

@@ -25,19 +25,29 @@ void heddle::printDiagnostics(MLIRContext &context, llvm::SourceMgr &sources) {
 }
 
 void heddle::printMessage(llvm::SourceMgr &sources, StringRef where,
-                          StringRef severity, const Twine &message) {
-  llvm::errs() << where << ": " << severity << ": " << message << "\n";
-  showSource(sources, where);
+                          StringRef severity, const Twine &message,
+                          raw_ostream &out) {
+  out << where << ": " << severity << ": " << message << "\n";
+  showSource(sources, where, out);
 }
 
-void heddle::showSource(llvm::SourceMgr &sources, StringRef where) {
+std::optional<SourcePosition> SourcePosition::parse(StringRef where) {
   auto [rest, columnText] = where.rsplit(':');
   auto [file, lineText] = rest.rsplit(':');
-  unsigned line = 0;
-  unsigned column = 0;
-  if (sources.getNumBuffers() == 0 || lineText.getAsInteger(10, line) ||
-      columnText.getAsInteger(10, column) || line == 0 || column == 0)
+  SourcePosition position = {file};
+  if (lineText.getAsInteger(10, position.line) ||
+      columnText.getAsInteger(10, position.column) || position.line == 0 ||
+      position.column == 0)
+    return std::nullopt;
+  return position;
+}
+
+void heddle::showSource(llvm::SourceMgr &sources, StringRef where,
+                        raw_ostream &out) {
+  std::optional<SourcePosition> position = SourcePosition::parse(where);
+  if (sources.getNumBuffers() == 0 || !position)
     return;
+  auto [file, line, column] = *position;
   unsigned id = sources.getMainFileID();
   const llvm::MemoryBuffer &buffer = *sources.getMemoryBuffer(id);
   SMLoc start = sources.FindLocForLineAndColumn(id, line, 1);
@@ -51,8 +61,8 @@ void heddle::showSource(llvm::SourceMgr &sources, StringRef where) {
   size_t caret = column - 1;
   size_t skipped = caret < kMaxShownColumns ? 0 : caret - kMaxShownColumns / 2;
   text = text.substr(skipped, kMaxShownColumns);
-  llvm::errs() << text << "\n";
+  out << text << "\n";
   for (char c : text.take_front(caret - skipped))
-    llvm::errs() << (c == '\t' ? c : ' ');
-  llvm::errs() << "^\n";
+    out << (c == '\t' ? c : ' ');
+  out << "^\n";
 }

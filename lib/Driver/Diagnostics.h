@@ -8,12 +8,23 @@
 
 namespace heddle {
 
+struct SourcePosition {
+  /// Of a "FILE:LINE:COL". Nothing if it is not one.
+  static std::optional<SourcePosition> parse(llvm::StringRef where);
+
+  llvm::StringRef file;
+  unsigned line = 0;
+  unsigned column = 0;
+};
+
 /// Prints the source line of a "FILE:LINE:COL", if it is in the program.
-void showSource(llvm::SourceMgr &sources, llvm::StringRef where);
+void showSource(llvm::SourceMgr &sources, llvm::StringRef where,
+                llvm::raw_ostream &out = llvm::errs());
 
 /// Prints "WHERE: SEVERITY: MESSAGE" and the source line.
 void printMessage(llvm::SourceMgr &sources, llvm::StringRef where,
-                  llvm::StringRef severity, const llvm::Twine &message);
+                  llvm::StringRef severity, const llvm::Twine &message,
+                  llvm::raw_ostream &out = llvm::errs());
 
 /// Makes `context` print its first error, with the notes. What follows the
 /// first is its consequence.

@@ -8,7 +8,10 @@
 #include "Jit.h"
 #include "Libraries.h"
 #include "Profile.h"
+#include "Report.h"
 #include "heddle/Runtime/Abi.h"
+
+#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace heddle;
@@ -28,11 +31,12 @@ loadOrCompile(llvm::SourceMgr &sources, const RunOptions &options,
   const llvm::MemoryBuffer &input =
       *sources.getMemoryBuffer(sources.getMainFileID());
   // The file's name is in the messages that the code can print.
-  CacheEntry cached({input.getBuffer(), input.getBufferIdentifier(),
-                     options.entry, options.entryResult,
-                     std::to_string(llvm::to_underlying(options.engine)),
-                     std::to_string(llvm::to_underlying(options.optLevel)),
-                     machine.cpu, machine.features, libraries.getIdentity()});
+  CacheEntry cached(
+      {input.getBuffer(), input.getBufferIdentifier(), options.entry,
+       options.entryResult, std::to_string(llvm::to_underlying(options.engine)),
+       std::to_string(llvm::to_underlying(options.optLevel)),
+       options.check ? "check" : "run", options.hasNarrowIndex ? "32" : "64",
+       machine.cpu, machine.features, libraries.getIdentity()});
   // A profile tells of the compilation too.
   if (auto contents = profile ? std::nullopt : cached.load()) {
     std::string entry = contents->back();
@@ -67,9 +71,9 @@ static void execute(void *start, const std::string &entry, Libraries &libraries,
                 [](const char *where) { showSource(*running, where); });
 }
 
-LogicalResult heddle::runProgram(StringRef path, const RunOptions &options) {
+static LogicalResult run(StringRef path, const RunOptions &options,
+                         llvm::SourceMgr &sources) {
   Profile profile(/*keepsTrace=*/!options.tracePath.empty());
-  llvm::SourceMgr sources;
   Libraries libraries;
   Machine machine;
   if (failed(check(loadProgram(path, sources))) ||
@@ -95,6 +99,39 @@ LogicalResult heddle::runProgram(StringRef path, const RunOptions &options) {
   return options.tracePath.empty()
              ? success()
              : check(profile.writeTrace(options.tracePath));
+}
+
+LogicalResult heddle::runProgram(StringRef path, const RunOptions &options) {
+  llvm::SourceMgr sources;
+  return run(path, options, sources);
+}
+
+ExitStatus heddle::checkProgram(StringRef path, RunOptions options,
+                                const ReportOptions &report) {
+  if (llvm::sys::fs::equivalent(path, report.path)) {
+    (void)reportError("-o names the program itself");
+    return WrongUsage;
+  }
+  // The run may end in a failure, or in a call of `exit`.
+  static std::function<ExitStatus(bool hasEnded)> conclude;
+  llvm::SourceMgr sources;
+  conclude = [&](bool hasEnded) {
+    std::vector<Finding> findings = collectFindings();
+    if (failed(check(writeReport(findings, hasEnded, report, sources))))
+      return Failure;
+    return !findings.empty() ? FaultsFound : hasEnded ? Success : Failure;
+  };
+  heddleListenToFailure([]() -> int { return conclude(false); });
+  std::atexit([] {
+    if (!conclude)
+      return;
+    std::fflush(stdout);
+    if (ExitStatus status = conclude(true))
+      std::_Exit(status);
+  });
+  options.check = true;
+  bool hasEnded = succeeded(run(path, options, sources));
+  return std::exchange(conclude, nullptr)(hasEnded);
 }
 
 LogicalResult heddle::upgradeProgram(StringRef path) {

@@ -1,6 +1,7 @@
 // The passes that take a program from the gpu dialect to LLVM.
 
 #include "heddle/Driver/Pipeline.h"
+#include "heddle/Check/Passes.h"
 #include "heddle/Host/Passes.h"
 #include "heddle/Targets/CPU/Passes.h"
 #include "heddle/Transforms/Passes.h"
@@ -25,43 +26,51 @@ static OpPassManager &onDevice(OpPassManager &pm) {
 }
 
 /// Leaves structured kernels of simple ops. Nothing here depends on the target.
-static void addFrontPasses(OpPassManager &pm) {
-  pm.addPass(createOutlineKernels());
+static void addFrontPasses(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createOutlineKernels({.sinkViews = options.check}));
   pm.addPass(createCheckSupport());
+  if (options.check)
+    pm.addPass(createKeepReads());
+  if (options.check && options.hasNarrowIndex)
+    pm.addPass(createInstrumentIndices());
   pm.addPass(affine::createAffineExpandIndexOpsPass());
   pm.addPass(createLowerAffinePass());
   onDevice(pm).addPass(createStructureKernels());
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createConvertLinalgToLoopsPass());
   pm.addPass(createLowerAffinePass());
-  pm.addPass(createExpandCompoundOps());
+  pm.addPass(createExpandCompoundOps({.keepCopies = options.check}));
   pm.addPass(createSCCPPass());
 }
 
-static void addKernelPasses(OpPassManager &pm, Engine engine,
-                            const std::string &instructions) {
+/// Leaves the few kinds of ops that the checker and both engines know.
+static void addSimplifyingPasses(OpPassManager &pm,
+                                 const PipelineOptions &options) {
   onDevice(pm).addPass(createLowerSubgroupOps());
   pm.addPass(createSpecializeKernels());
+  if (options.check)
+    pm.addPass(createInstrumentMatrices());
   onDevice(pm).addPass(createLowerMatrices());
-  onDevice(pm).addPass(createPlaceMemory());
   onDevice(pm).addPass(createMarkPolling());
-  pm.addPass(createLowerAtomics());
-  pm.addPass(createLowerMessages());
-  if (engine != Engine::Reference)
-    onDevice(pm).addPass(createSelectEngine(
-        {engine == Engine::Vector, getVectorBits(instructions)}));
-  onDevice(pm).addPass(createLowerToFibers());
-  pm.addPass(createLowerMath({instructions}));
-}
-
-static void addHostPasses(OpPassManager &pm) {
   pm.addPass(createStructureHost());
   pm.addPass(createAsyncFuncToAsyncRuntimePass());
   pm.addPass(createAsyncToAsyncRuntimePass());
-  // An await asserts that its task did not fail.
+}
+
+static void addKernelPasses(OpPassManager &pm, const PipelineOptions &options) {
+  addFrontPasses(pm, options);
+  addSimplifyingPasses(pm, options);
+  if (options.check)
+    pm.addPass(createInstrument());
+  onDevice(pm).addPass(createPlaceMemory());
+  pm.addPass(createLowerAtomics());
   pm.addPass(createLowerMessages());
-  pm.addPass(createLowerHostOps());
-  pm.addPass(createEmitEntries());
+  if (options.engine != Engine::Reference && !options.check)
+    onDevice(pm).addPass(
+        createSelectEngine({options.engine == Engine::Vector,
+                            getVectorBits(options.instructions)}));
+  onDevice(pm).addPass(createLowerToFibers());
+  pm.addPass(createLowerMath({options.instructions}));
 }
 
 static void addLLVMPasses(OpPassManager &pm, const std::string &instructions) {
@@ -84,12 +93,12 @@ static void addLLVMPasses(OpPassManager &pm, const std::string &instructions) {
   pm.addPass(createFinalizeLLVM());
 }
 
-void heddle::buildCpuPipeline(OpPassManager &pm, Engine engine,
-                              const std::string &instructions) {
-  addFrontPasses(pm);
-  addKernelPasses(pm, engine, instructions);
-  addHostPasses(pm);
-  addLLVMPasses(pm, instructions);
+void heddle::buildCpuPipeline(OpPassManager &pm,
+                              const PipelineOptions &options) {
+  addKernelPasses(pm, options);
+  pm.addPass(createLowerHostOps());
+  pm.addPass(createEmitEntries());
+  addLLVMPasses(pm, options.instructions);
 }
 
 void heddle::registerDialects(DialectRegistry &registry) {
@@ -109,11 +118,15 @@ struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
           clEnumValN(Engine::Vector, "vector", "Threads as SIMD lanes"),
           clEnumValN(Engine::Reference, "reference", "Threads as fibers"))};
   Option<std::string> instructions{*this, "isa", llvm::cl::init("avx512f")};
+  Option<bool> check{*this, "check"};
+
+  PipelineOptions get() const { return {engine, instructions, check}; }
 };
 } // namespace
 
 void heddle::registerPasses() {
   heddle::registerTransformsPasses();
+  registerCheckPasses();
   registerHostPasses();
   registerCPUPasses();
   PassPipelineRegistration<CpuPipelineOptions>(
@@ -122,14 +135,13 @@ void heddle::registerPasses() {
         buildVectorPipeline(pm, getVectorBits(options.instructions));
       });
   PassPipelineRegistration<CpuPipelineOptions>(
-      "heddle-cpu-kernels", "Lower kernels for the CPU, and leave the host",
+      "heddle-cpu-kernels", "Lower kernels for the CPU, but not their launches",
       [](OpPassManager &pm, const CpuPipelineOptions &options) {
-        addFrontPasses(pm);
-        addKernelPasses(pm, options.engine, options.instructions);
+        addKernelPasses(pm, options.get());
       });
   PassPipelineRegistration<CpuPipelineOptions>(
       "heddle-cpu", "Lower a whole program to the LLVM dialect, for the CPU",
       [](OpPassManager &pm, const CpuPipelineOptions &options) {
-        buildCpuPipeline(pm, options.engine, options.instructions);
+        buildCpuPipeline(pm, options.get());
       });
 }

@@ -1,9 +1,8 @@
 // Turns launches, memory ops and tokens into calls to the runtime.
 
 #include "heddle/Host/Passes.h"
-#include "heddle/Support/CodeBuilder.h"
+#include "heddle/Support/AbiBuilder.h"
 
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace heddle {
@@ -15,37 +14,13 @@ using namespace mlir;
 using namespace heddle;
 
 namespace {
-/// Builds the structs of Abi.h, whose fields are all 64 bits wide.
-class HostOpBuilder : public CodeBuilder {
+class HostOpBuilder : public AbiBuilder {
 public:
-  explicit HostOpBuilder(Operation *op) : CodeBuilder(op), op(op) {}
+  explicit HostOpBuilder(Operation *op) : AbiBuilder(op), op(op) {}
 
-  /// The address of consecutive 64-bit fields.
-  Value words(ValueRange fields) {
-    Value slot =
-        stackSlot(getI64Type(), std::max<int64_t>(1, std::ssize(fields)));
-    for (auto [position, field] : llvm::enumerate(fields))
-      store(field.getType().isIntOrIndex() ? castInteger(field, getI64Type())
-                                           : field,
-            advance(slot, getI64Type(), static_cast<int64_t>(position)));
-    return slot;
-  }
-
-  /// An abi::View.
-  Value view(Value data, Type element, ValueRange sizes, ValueRange strides) {
-    return words({data, i64(getByteSize(element)), i64(std::ssize(sizes)),
-                  words(sizes), words(strides)});
-  }
-
-  Value view(Value memref) {
-    auto metadata = make<memref::ExtractStridedMetadataOp>(memref);
-    return view(address(memref), getElementTypeOrSelf(memref),
-                metadata.getSizes(), metadata.getStrides());
-  }
-
-  /// Calls `callee` with the op's place and abi::Order before `arguments`.
-  /// Returns the op's token, if it has one.
-  Values callInOrder(StringRef callee, ValueRange arguments) {
+  /// Calls the runtime's function for `action`, or the checker's, with the op's
+  /// place and abi::Order before `arguments`. Returns the op's token, if any.
+  Values callInOrder(StringRef action, ValueRange arguments) {
     auto async = cast<gpu::AsyncOpInterface>(op);
     Values dependencies =
         llvm::map_to_vector(async.getAsyncDependencies(), [&](Value token) {
@@ -53,10 +28,13 @@ public:
         });
     Value result = async.getAsyncToken();
     bool hasToken = result != nullptr;
-    Values all = {where(), words({i64(hasToken), i64(std::ssize(dependencies)),
-                                  words(dependencies)})};
+    auto site = op->getAttrOfType<IntegerAttr>(kSiteAttr);
+    Values all = {site ? i32(site.getInt()) : where(),
+                  words({i64(hasToken), i64(std::ssize(dependencies)),
+                         words(dependencies)})};
     llvm::append_range(all, arguments);
-    Value token = call(callee, all, getI64Type());
+    Value token = call(((site ? "heddleCheck" : "heddle") + action).str(), all,
+                       getI64Type());
     return hasToken ? Values{bridge(token, result.getType())} : Values{};
   }
 
@@ -90,41 +68,35 @@ static Values lower(HostOpBuilder &b, gpu::LaunchFuncOp op) {
   Value kernel = b.make<LLVM::AddressOfOp>(
       b.pointerType(),
       getDescriptorName(op.getKernelModuleName(), op.getKernelName()));
-  return b.callInOrder("heddleLaunch",
-                       {kernel, b.words(shape), arguments, bytes});
+  return b.callInOrder("Launch", {kernel, b.words(shape), arguments, bytes});
 }
 
 static Values lower(HostOpBuilder &b, gpu::AllocOp op) {
   MemRefType type = op.getType();
-  Values sizes = getValueOrCreateConstantIndexOp(
-      b, b.getLoc(),
-      getMixedValues(type.getShape(), op.getDynamicSizes(), b.getContext()));
+  Values sizes = b.sizes(type, op.getDynamicSizes());
   Value result = b.stackSlot(b.pointerType());
   Values results = b.callInOrder(
-      "heddleAlloc",
-      {b.view(b.zero(b.pointerType()), type.getElementType(), sizes, {}),
-       result});
+      "Alloc",
+      {b.shape(b.zero(b.pointerType()), type.getElementType(), sizes), result});
   results.insert(results.begin(), b.memrefAt(b.load(b.pointerType(), result),
                                              type, op.getDynamicSizes()));
   return results;
 }
 
 static Values lower(HostOpBuilder &b, gpu::DeallocOp op) {
-  return b.callInOrder("heddleFree", {b.make<BasePointerOp>(op.getMemref())});
+  return b.callInOrder("Free", {b.make<BasePointerOp>(op.getMemref())});
 }
 
 static Values lower(HostOpBuilder &b, gpu::MemcpyOp op) {
-  return b.callInOrder("heddleMemcpy",
-                       {b.view(op.getDst()), b.view(op.getSrc())});
+  return b.callInOrder("Memcpy", {b.view(op.getDst()), b.view(op.getSrc())});
 }
 
 static Values lower(HostOpBuilder &b, gpu::MemsetOp op) {
-  return b.callInOrder("heddleMemset",
-                       {b.view(op.getDst()), b.spill(op.getValue())});
+  return b.callInOrder("Memset", {b.view(op.getDst()), b.spill(op.getValue())});
 }
 
 static Values lower(HostOpBuilder &b, gpu::WaitOp) {
-  return b.callInOrder("heddleWait", {});
+  return b.callInOrder("Wait", {});
 }
 
 static Values lower(HostOpBuilder &b, gpu::SetDefaultDeviceOp op) {

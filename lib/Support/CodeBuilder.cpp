@@ -406,6 +406,12 @@ Values CodeBuilder::blockSizes() {
   return sizes;
 }
 
+Value CodeBuilder::dynamicSharedMemory() {
+  return make<gpu::DynamicSharedMemoryOp>(MemRefType::get(
+      {ShapedType::kDynamic}, getI8Type(), AffineMap(),
+      getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup)));
+}
+
 Value CodeBuilder::laneId() {
   return urem(make<ThreadIndexOp>(), abi::kSubgroupSize);
 }

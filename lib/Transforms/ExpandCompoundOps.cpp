@@ -16,6 +16,8 @@ using namespace heddle;
 namespace {
 struct ExpandCompoundOpsPass
     : heddle::impl::ExpandCompoundOpsBase<ExpandCompoundOpsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
     populateScalarExpansions(patterns);
@@ -28,7 +30,8 @@ struct ExpandCompoundOpsPass
 
     for (auto expand : {expandMemoryOp, expandVectorOp, expandScalarOp})
       for (Operation *op : collect<Operation *>(getOperation()))
-        expand(op);
+        if (!keepCopies || !isa<memref::CopyOp>(op))
+          expand(op);
     // Folding a memref's metadata makes constants. Were that left to SCCP, it
     // would take their users for dead code.
     (void)applyPatternsGreedily(getOperation(), FrozenRewritePatternSet(),

@@ -198,28 +198,6 @@ static bool needsScalarCode(Operation *op) {
       .Default(false);
 }
 
-static void expandByElement(Operation *op) {
-  CodeBuilder b(op);
-  DenseMap<Value, Values> elements;
-  for (Value operand : op->getOperands())
-    if (isa<VectorType>(operand.getType()))
-      elements[operand] = extractElements(b, operand);
-  std::optional<Values> results = computeByElement(
-      op, [&](Value vector, size_t index) { return elements[vector][index]; });
-  if (!results)
-    return;
-  Values replacements;
-  ValueRange rest = *results;
-  for (Type type : op->getResultTypes()) {
-    auto vector = dyn_cast<VectorType>(type);
-    ValueRange own = rest.take_front(vector ? vector.getNumElements() : 1);
-    replacements.push_back(vector ? b.make<vector::FromElementsOp>(type, own)
-                                  : own.front());
-    rest = rest.drop_front(own.size());
-  }
-  replaceOp(op, replacements);
-}
-
 void heddle::expandVectorOp(Operation *op) {
   if (needsFlattening(op))
     return flatten(op);

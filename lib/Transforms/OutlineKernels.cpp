@@ -27,9 +27,27 @@ static void hideUnlaunched(ModuleOp module) {
         symbol.setPrivate();
 }
 
+static void sinkSubviews(gpu::LaunchOp launch) {
+  Region &body = launch.getBody();
+  for (bool hasSunk = true; std::exchange(hasSunk, false);) {
+    llvm::SetVector<Value> captured;
+    getUsedValuesDefinedAbove(body, captured);
+    for (Value value : captured) {
+      Operation *op = value.getDefiningOp();
+      if (!isa_and_present<memref::SubViewOp, memref::CastOp>(op))
+        continue;
+      Operation *copy = CodeBuilder(op->getLoc(), &body.front()).clone(*op);
+      replaceAllUsesInRegionWith(value, copy->getResult(0), body);
+      hasSunk = true;
+    }
+  }
+}
+
 namespace {
 struct OutlineKernelsPass
     : heddle::impl::OutlineKernelsBase<OutlineKernelsPass> {
+  using Base::Base;
+
   void getDependentDialects(DialectRegistry &registry) const override {
     Base::getDependentDialects(registry);
     createGpuKernelOutliningPass()->getDependentDialects(registry);
@@ -47,6 +65,8 @@ struct OutlineKernelsPass
     for (Operation &op : *module.getBody())
       if (isa<memref::GlobalOp, LLVM::GlobalOp>(op))
         op.setAttr(kHostGlobalAttr, unit);
+    if (sinkViews)
+      llvm::for_each(collect<gpu::LaunchOp>(module), sinkSubviews);
     if (failed(run(createGpuKernelOutliningPass())))
       return signalPassFailure();
     hideUnlaunched(module);

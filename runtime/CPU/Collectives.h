@@ -15,7 +15,8 @@ struct Request {
 
   Kind kind = Sync;
   abi::Scope scope = abi::SubgroupScope;
-  /// The thread's own lane.
+  /// The thread's linear id, and its lane.
+  int32_t thread = 0;
   int32_t lane = 0;
   void *value = nullptr;
   int64_t bytes = 0;

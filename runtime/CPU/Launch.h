@@ -7,10 +7,13 @@
 
 namespace heddle::runtime::cpu {
 
+class BlockObserver;
+
 struct Launch {
   abi::Kernel &kernel;
   const abi::LaunchShape &shape;
   const void *arguments;
+  BlockObserver *observer = nullptr;
 
   int64_t numBlocks() const {
     return shape.grid[0] * shape.grid[1] * shape.grid[2];

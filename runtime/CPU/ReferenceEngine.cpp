@@ -3,7 +3,7 @@
 #include "CPU/ReferenceEngine.h"
 
 #include "Activity.h"
-#include "CPU/Collectives.h"
+#include "CPU/BlockObserver.h"
 #include "CPU/FiberStacks.h"
 #include "CPU/SpinningLaunch.h"
 #include "Diagnostics.h"
@@ -13,6 +13,7 @@
 #include <boost/context/fiber.hpp>
 #include <chrono>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace heddle::runtime::cpu {
@@ -51,7 +52,8 @@ struct Thread {
 
   void wait(int32_t site, const Request &newRequest) {
     request = newRequest;
-    request.lane = lane;
+    request.thread = number;
+    request.lane = number % abi::kSubgroupSize;
     position.push_back(site);
     waitingSince.reset();
     suspend(Waiting);
@@ -59,10 +61,14 @@ struct Thread {
   }
 
   bool waitsAtBarrier() const { return request.scope == abi::BarrierScope; }
+  /// Whether no result depends on who meets there.
+  bool waitsHarmlessly() const {
+    return request.kind == Request::Sync && request.scope == abi::SubgroupScope;
+  }
 
   State state = Returned;
   ThreadId id;
-  int32_t lane;
+  int32_t number;
   /// The sites of the calls that it is in, then the site that it waits at.
   std::vector<int32_t> position;
   Request request;
@@ -101,13 +107,14 @@ class Scheduler {
 public:
   void run(const Launch &launch, abi::Context &blockContext) {
     context = &blockContext;
+    observer = launch.observer;
     createThreads(launch);
     for (int64_t pollingRounds = 0;;) {
       forEachSubgroup([&](Threads subgroup) { advance(subgroup); });
       if (anyPolling(block)) {
-        backOff();
+        observer ? observer->pause(backOff) : backOff();
         if (++pollingRounds % kRoundsPerPatienceCheck == 0)
-          forEachSubgroup([&](Threads subgroup) { releaseOverdue(subgroup); });
+          checkPatience();
       } else if (const Thread *lowest = lowestWaiting(block)) {
         release(block, *lowest);
       } else {
@@ -131,7 +138,7 @@ private:
       Thread &thread = block[index];
       thread.state = Thread::Runnable;
       thread.id = id;
-      thread.lane = index % abi::kSubgroupSize;
+      thread.number = index;
       thread.other = fiber(std::allocator_arg, stacks[index++],
                            [this, &launch, &thread](fiber &&scheduler) {
                              thread.other = std::move(scheduler);
@@ -167,6 +174,8 @@ private:
 
   void resume(Thread &thread) {
     std::ranges::copy(thread.id, context->threadId);
+    if (observer)
+      observer->switchTo(thread.number);
     runningThread = &thread;
     thread.other = std::move(thread.other).resume();
     runningThread = nullptr;
@@ -176,34 +185,47 @@ private:
   void release(Threads threads, const Thread &leader) {
     meeting.clear();
     for (Thread &thread : threads) {
-      if (thread.state == Thread::Waiting &&
-          (leader.waitsAtBarrier() ? thread.waitsAtBarrier()
-                                   : thread.position == leader.position)) {
-        thread.state = Thread::Runnable;
+      if (thread.state != Thread::Waiting)
+        continue;
+      if (thread.position == leader.position)
         meeting.push_back(&thread.request);
-      }
+      else if (!leader.waitsAtBarrier() || !thread.waitsAtBarrier())
+        continue;
+      thread.state = Thread::Runnable;
     }
+    if (observer)
+      observer->meet(meeting);
     serve(meeting);
   }
 
-  /// Lets threads that polling has held up for too long go on without the rest.
-  void releaseOverdue(Threads subgroup) {
+  void checkPatience() {
+    // Checked code is slow, so only time without any progress counts.
+    uint64_t before =
+        std::exchange(progress, observer ? observer->getProgress() : 0);
+    bool restarts = progress != before;
     Clock::time_point now = Clock::now();
-    for (Thread &thread : subgroup)
-      if (!thread.waitingSince)
+    for (Thread &thread : block)
+      if (!thread.waitingSince || (restarts && !thread.waitsHarmlessly()))
         thread.waitingSince = now;
+    forEachSubgroup([&](Threads subgroup) { releaseOverdue(subgroup, now); });
+  }
+
+  /// Lets threads that polling has held up for too long go on without the rest.
+  /// At a barrier that is a fault, which an observer can report.
+  void releaseOverdue(Threads subgroup, Clock::time_point now) {
     const Thread *overdue = lowestWaiting(subgroup, [&](const Thread &thread) {
-      bool harmless = thread.request.kind == Request::Sync &&
-                      thread.request.scope == abi::SubgroupScope;
-      return !thread.waitsAtBarrier() &&
-             now - *thread.waitingSince >
-                 (harmless ? kSyncPatience : kCollectivePatience);
+      return (observer || !thread.waitsAtBarrier()) &&
+             now - *thread.waitingSince > (thread.waitsHarmlessly()
+                                               ? kSyncPatience
+                                               : kCollectivePatience);
     });
     if (overdue)
       release(overdue->request.scope == abi::SubgroupScope ? subgroup : block,
               *overdue);
   }
 
+  BlockObserver *observer = nullptr;
+  uint64_t progress = 0;
   abi::Context *context = nullptr;
   FiberStacks stacks;
   std::vector<Thread> block;
@@ -213,16 +235,24 @@ private:
 } // namespace
 
 void runReferenceBlock(const Launch &launch, abi::Context &context) {
+  BlockObserver *observer = launch.observer;
+  if (observer)
+    observer->beginBlock(context);
   if (launch.kernel.flags & abi::Yields) {
     // On the heap, since a dlopened library gets little thread-local space.
     thread_local auto scheduler = std::make_unique<Scheduler>();
     scheduler->run(launch, context);
-    return;
+  } else {
+    int32_t number = 0;
+    forEachThread(launch.shape, [&](ThreadId id) {
+      std::ranges::copy(id, context.threadId);
+      if (observer)
+        observer->switchTo(number++);
+      launch.kernel.entry(launch.arguments, &context);
+    });
   }
-  forEachThread(launch.shape, [&](ThreadId id) {
-    std::ranges::copy(id, context.threadId);
-    launch.kernel.entry(launch.arguments, &context);
-  });
+  if (observer)
+    observer->endBlock();
 }
 
 } // namespace heddle::runtime::cpu

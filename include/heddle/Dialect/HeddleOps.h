@@ -21,6 +21,10 @@ inline constexpr llvm::StringLiteral kVectorAttr = "heddle.vector";
 inline constexpr llvm::StringLiteral kFusedRowAttr = "heddle.fused_row";
 /// On a host global: the copies that outlining makes are the same memory.
 inline constexpr llvm::StringLiteral kHostGlobalAttr = "heddle.host_global";
+/// On the buffers through which a matrix product passes its operands.
+inline constexpr llvm::StringLiteral kOperandAttr = "heddle.operand";
+/// On a host op that is to be checked: its number in the table of sites.
+inline constexpr llvm::StringLiteral kSiteAttr = "heddle.site";
 
 /// What is known of a kernel's block size.
 struct BlockSize {

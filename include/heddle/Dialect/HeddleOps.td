@@ -60,6 +60,12 @@ def OpaqueOp : Heddle_Op<"opaque",
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
+def KeepOp : Heddle_Op<"keep"> {
+  let summary = "Uses values, so that the ops which make them are not dead";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
+}
+
 def BasePointerOp : Heddle_Op<"base_pointer", [Pure]> {
   let summary = "A memref's aligned pointer, without its offset";
   let arguments = (ins AnyMemRef:$memref);
@@ -117,9 +123,11 @@ def ExchangeOp : Heddle_Op<"exchange", [AllTypesMatch<["value", "result"]>]> {
   let summary = "Reads a value from a lane of the subgroup";
   let description = [{
     `lane` is below 32. Unlike `gpu.shuffle` this op is not pure, so no upstream
-    pass moves it across control flow.
+    pass moves it across control flow. Lanes from `valid_lanes` on are told that
+    their result is not valid.
   }];
-  let arguments = (ins AnyType:$value, I32:$lane);
+  let arguments = (ins AnyType:$value, I32:$lane,
+                       DefaultValuedAttr<I32Attr, "32">:$valid_lanes);
   let results = (outs AnyType:$result);
   let assemblyFormat = "$value `from` $lane attr-dict `:` type($value)";
 }

@@ -24,10 +24,28 @@ struct RunOptions {
   bool profile = false;
   /// With `profile`: where to write a trace, if not empty.
   std::string tracePath;
+  /// As in PipelineOptions.
+  bool check = false;
+  bool hasNarrowIndex = false;
+};
+
+enum ExitStatus : uint8_t { Success, Failure, WrongUsage, FaultsFound };
+
+struct ReportOptions {
+  enum Format : uint8_t { Text, Json, Sarif };
+
+  Format format = Text;
+  /// If not empty, the report goes here, and its text form to stderr.
+  std::string path;
 };
 
 /// Compiles and runs the program in `path`. A run that fails ends the process.
 llvm::LogicalResult runProgram(llvm::StringRef path, const RunOptions &options);
+
+/// Runs the program with every check on, and reports what they find. A run that
+/// fails ends the process, after the report.
+ExitStatus checkProgram(llvm::StringRef path, RunOptions options,
+                        const ReportOptions &report);
 
 /// Whether a program has run in this process, and so may have damaged it.
 bool hasRunProgram();

@@ -20,10 +20,18 @@ enum class Engine : uint8_t {
   Reference,
 };
 
-/// On a builtin.module, which ends up in the LLVM dialect. `instructions` is as
-/// in Machine.
-void buildCpuPipeline(mlir::OpPassManager &pm, Engine engine,
-                      const std::string &instructions);
+struct PipelineOptions {
+  Engine engine = Engine::Auto;
+  /// As in Machine.
+  std::string instructions;
+  /// Sends events to the checker, from the reference engine.
+  bool check = false;
+  /// With `check`: reports indices that do not fit 32 bits.
+  bool hasNarrowIndex = false;
+};
+
+/// On a builtin.module, which ends up in the LLVM dialect.
+void buildCpuPipeline(mlir::OpPassManager &pm, const PipelineOptions &options);
 
 /// Upstream's dialects and extensions, and Heddle's own.
 void registerDialects(mlir::DialectRegistry &registry);

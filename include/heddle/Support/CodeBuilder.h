@@ -158,6 +158,7 @@ public:
   }
   /// With constants for what is known of them.
   Values blockSizes();
+  Value dynamicSharedMemory();
   Value laneId();
   Value subgroupId();
 };

@@ -20,6 +20,10 @@ def OutlineKernels : HeddlePass<"heddle-outline-kernels", "::mlir::ModuleOp"> {
     Runs upstream's outlining, which copies each global that a kernel uses, and
     marks the copies as being the host's memory. Drops unlaunched kernels.
   }];
+  let options = [
+    Option<"sinkViews", "sink-views", "bool", "false",
+           "Repeat a subview in the kernel, which then knows both memrefs">
+  ];
 }
 
 def StructureKernels
@@ -54,6 +58,9 @@ def ExpandCompoundOps : HeddlePass<"heddle-expand-compound-ops", ""> {
     `memref.copy` and `vector.print`. A vector op that upstream cannot lower
     becomes scalar code.
   }];
+  let options = [
+    Option<"keepCopies", "keep-copies", "bool", "false", "Leave memref.copy">
+  ];
 }
 
 def StructureHost : HeddlePass<"heddle-structure-host", "::mlir::ModuleOp"> {

@@ -58,7 +58,7 @@ static VectorType getVectorElement(Value memref) {
 /// If `memref` holds vectors, the last indices of `p` are a position in one.
 static Value address(ElementBuilder &b, Value memref, ValueRange indices,
                      ArrayRef<int64_t> p) {
-  Value pointer = b.address(memref, indices);
+  Value pointer = b.addressWithin(memref, indices);
   VectorType type = getVectorElement(memref);
   if (!type)
     return pointer;
@@ -93,7 +93,10 @@ static Locate indexed(ElementBuilder &b, OpT op) {
       indices.back() =
           b.add(indices.back(),
                 b.castInteger(b.at(op.getIndices(), p), b.getIndexType()));
-    return Element{b.address(op.getBase(), indices), b.at(op.getMask(), p)};
+    // An offset may lead on into later rows.
+    return Element{indices.size() == 1 ? b.addressWithin(op.getBase(), indices)
+                                       : b.address(op.getBase(), indices),
+                   b.at(op.getMask(), p)};
   };
 }
 

@@ -19,8 +19,12 @@ Values mapResult(mlir::Operation *op,
 /// A scalar counts as its own only element.
 class ElementBuilder : public CodeBuilder {
 public:
-  ElementBuilder(mlir::Operation *op, ElementGetter getElement)
-      : CodeBuilder(op), getElement(getElement) {}
+  ElementBuilder(mlir::Operation *op, ElementGetter getElement,
+                 AddressObserver observer)
+      : CodeBuilder(op), getElement(getElement), observer(observer) {}
+
+  /// The address of an element whose indices must each be within bounds.
+  Value addressWithin(Value memref, ValueRange indices);
 
   Value element(Value value, size_t index);
   Values elements(Value value);
@@ -30,6 +34,7 @@ public:
 
 private:
   ElementGetter getElement;
+  AddressObserver observer;
 };
 
 /// Each is as computeByElement, for the ops of its family.

@@ -103,7 +103,6 @@ private:
   /// A buffer with a row for each subgroup. Products of one shape share it.
   Value scratch(MMAMatrixType matrix, Type element) {
     FunctionOpInterface function = getFunction();
-    constexpr StringLiteral kOperandAttr = "heddle.operand";
     auto type = MemRefType::get(
         {llvm::divideCeilSigned(BlockSize::of(function).maxThreads(),
                                 abi::kSubgroupSize),

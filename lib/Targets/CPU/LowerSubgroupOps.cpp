@@ -16,8 +16,10 @@ static Value getLane(CodeBuilder &b) {
   return b.castInteger(b.laneId(), b.getI32Type());
 }
 
-static Value exchange(CodeBuilder &b, Value value, Value lane) {
-  return b.make<ExchangeOp>(value, b.urem(lane, abi::kSubgroupSize));
+static Value exchange(CodeBuilder &b, Value value, Value lane,
+                      int64_t validLanes = abi::kSubgroupSize) {
+  return b.make<ExchangeOp>(value, b.urem(lane, abi::kSubgroupSize),
+                            validLanes);
 }
 
 static Values lower(CodeBuilder &b, gpu::ShuffleOp op) {
@@ -49,7 +51,7 @@ static Values lower(CodeBuilder &b, gpu::RotateOp op) {
   int64_t width = op.getWidth();
   Value source = b.add(b.urem(b.add(lane, op.getOffset()), width),
                        b.sub(lane, b.urem(lane, width)));
-  return {exchange(b, op.getValue(), source),
+  return {exchange(b, op.getValue(), source, width),
           b.compare(Predicate::ult, lane, width)};
 }
 

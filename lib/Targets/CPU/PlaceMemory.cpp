@@ -55,10 +55,7 @@ static LogicalResult placeGlobals(gpu::GPUModuleOp module,
     CodeBuilder b(op);
     // An empty global is NVIDIA's older name for dynamic shared memory.
     if (type.getNumElements() == 0) {
-      auto bytes = MemRefType::get(
-          {ShapedType::kDynamic}, b.getI8Type(), AffineMap(),
-          b.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup));
-      Value dynamic = b.make<gpu::DynamicSharedMemoryOp>(bytes);
+      Value dynamic = b.dynamicSharedMemory();
       replaceOp(op, b.memrefAt(b.make<BasePointerOp>(dynamic), type));
       continue;
     }

@@ -89,6 +89,8 @@ struct View {
   int64_t rank;
   const int64_t *sizes;
   const int64_t *strides;
+  /// For the checker: an address in the buffer that is meant, or null.
+  const void *base = nullptr;
 };
 
 /// The threads that meet at a site.
@@ -191,6 +193,9 @@ HEDDLE_EXPORT void heddleRunMain(void (*body)(void *), void *argument,
 HEDDLE_EXPORT void
 heddleListenToLaunches(void (*listener)(const heddle::abi::Kernel *kernel,
                                         int64_t start, int64_t end));
+/// Has `listener` called after the error of a run that fails, possibly in a
+/// signal handler. It returns the process's exit status.
+HEDDLE_EXPORT void heddleListenToFailure(int (*listener)());
 /// How many threads share the blocks of a launch.
 HEDDLE_EXPORT int64_t heddleWorkerCount();
 

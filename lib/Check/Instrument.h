@@ -1,0 +1,22 @@
+// The parts of heddle-instrument.
+
+#ifndef HEDDLE_CHECK_INSTRUMENT_H
+#define HEDDLE_CHECK_INSTRUMENT_H
+
+#include "Sites.h"
+
+namespace heddle {
+
+/// Returns the flags of all the accesses together.
+int64_t instrumentAccesses(mlir::Operation *function, SiteTable &sites);
+/// Allocations, frees, registrations, copies, and calls that pass memrefs out,
+/// among `ops`.
+void instrumentBuffers(mlir::FunctionOpInterface function,
+                       llvm::ArrayRef<mlir::Operation *> ops, SiteTable &sites,
+                       mlir::SymbolTableCollection &symbols);
+/// Returns whether there are any.
+bool instrumentTasks(mlir::Operation *function);
+
+} // namespace heddle
+
+#endif // HEDDLE_CHECK_INSTRUMENT_H
