@@ -17,7 +17,7 @@ public:
   bool isFull() const { return missing == 0; }
   void fill() { missing = 0; }
 
-  bool contains(uint64_t offset, uint64_t bytes) const {
+  [[gnu::always_inline]] bool contains(uint64_t offset, uint64_t bytes) const {
     bool hasAll = true;
     if (!isFull())
       forEachWord(offset, bytes, [&](uint64_t &word, uint64_t mask) {
@@ -26,10 +26,14 @@ public:
     return hasAll;
   }
 
-  void insert(uint64_t offset, uint64_t bytes) {
+  [[gnu::always_inline]] void insert(uint64_t offset, uint64_t bytes) {
     if (!isFull())
       forEachWord(offset, bytes, [&](uint64_t &word, uint64_t mask) {
-        missing -= std::popcount(mask & ~word);
+        // Baseline x86-64 has no instruction that counts bits.
+        if (!(word & mask) && bytes < 64 && offset % 64 + bytes <= 64)
+          missing -= bytes;
+        else if (mask & ~word)
+          missing -= std::popcount(mask & ~word);
         word |= mask;
       });
   }
@@ -40,7 +44,11 @@ public:
             uint64_t bytes);
 
 private:
-  void forEachWord(uint64_t offset, uint64_t bytes, auto visit) const {
+  [[gnu::always_inline]] void forEachWord(uint64_t offset, uint64_t bytes,
+                                          auto visit) const {
+    if (bytes < 64 && offset % 64 + bytes <= 64) [[likely]]
+      return visit(words.get<uint64_t>()[offset / 64],
+                   ((uint64_t{1} << bytes) - 1) << offset % 64);
     for (uint64_t end = offset + bytes; offset < end;) {
       uint64_t count = std::min(end - offset, 64 - offset % 64);
       visit(words.get<uint64_t>()[offset / 64],

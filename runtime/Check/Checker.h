@@ -28,9 +28,14 @@ struct HostThread {
 struct Checker : World {
   /// Tells each listener in turn. A fault that an earlier one finds comes
   /// first.
-  template <typename Notify>
-  [[gnu::always_inline]] void notify(Notify tell) {
+  void notify(auto tell) {
     std::apply([&](auto &...each) { (tell(each), ...); }, listeners);
+  }
+  /// The same for an access, with all of the listeners inlined.
+  template <typename... Each>
+  [[gnu::always_inline]] static void notify(std::tuple<Each...> &all,
+                                            Access &access) {
+    (std::get<Each>(all).onAccess(access), ...);
   }
 
   HostThread &getHost();

@@ -30,7 +30,7 @@ static Access describe(Site &site, Agent &agent, const void *base,
       (agent.releasedAt != access.address || !access.has(abi::Atomic)) &&
       access.buffer && !access.buffer->has(abi::Private)) [[unlikely]]
     agent.block->advance(checker->timeline, agent);
-  checker->notify([&](auto &listener) { listener.onAccess(access); });
+  Checker::notify(checker->listeners, access);
 }
 
 /// One copy of the listeners serves all accesses but those of single elements.
@@ -121,7 +121,7 @@ void deallocate(Site &site, Agent &agent, Buffer &buffer) {
 }
 
 /// Zeros, in place of memory that an access must not touch.
-[[gnu::cold]] static void *getStandIn(uint64_t bytes) {
+[[gnu::cold, gnu::noinline]] static void *getStandIn(uint64_t bytes) {
   thread_local auto memory = std::make_unique<ZeroedMemory>();
   *memory = {nullptr, bytes, ZeroedMemory::Sparse, abi::kBufferAlignment};
   return memory->get<void>();

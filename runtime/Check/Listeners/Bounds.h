@@ -11,7 +11,7 @@ class Bounds : public Listener {
 public:
   using Listener::Listener;
 
-  void onAccess(Access &access) {
+  [[gnu::always_inline]] void onAccess(Access &access) {
     const Buffer *buffer = access.buffer;
     if (!buffer)
       access.isSkipped = access.isFaulty;

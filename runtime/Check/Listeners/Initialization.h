@@ -11,7 +11,7 @@ class Initialization : public Listener {
 public:
   using Listener::Listener;
 
-  void onAccess(Access &access) {
+  [[gnu::always_inline]] void onAccess(Access &access) {
     Buffer *buffer = access.buffer;
     if (!buffer || buffer->written.isFull() || access.isSkipped)
       return;

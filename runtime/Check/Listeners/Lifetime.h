@@ -11,7 +11,7 @@ class Lifetime : public Listener {
 public:
   using Listener::Listener;
 
-  void onAccess(Access &access) {
+  [[gnu::always_inline]] void onAccess(Access &access) {
     if (access.buffer && access.buffer->freedBy && !access.isFaulty)
         [[unlikely]]
       onLateAccess(access);

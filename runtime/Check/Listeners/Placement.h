@@ -11,7 +11,7 @@ class Placement : public Listener {
 public:
   using Listener::Listener;
 
-  void onAccess(Access &access) {
+  [[gnu::always_inline]] void onAccess(Access &access) {
     if (access.buffer && !access.isFaulty && !isReachable(access)) [[unlikely]]
       onForeignAccess(access);
   }

@@ -21,6 +21,17 @@ static bool conflicts(Record first, Record second) {
   return ((first | second) & IsWrite) && !(first & second & IsAtomic);
 }
 
+/// Calls `visit` with each cell of the bytes, and their mask in it.
+static void forEachCell(uint64_t offset, uint64_t bytes, auto visit) {
+  constexpr uint64_t kBytes = History::kCellBytes;
+  for (uint64_t end = offset + bytes; offset < end;) {
+    uint64_t count = std::min(end - offset, kBytes - offset % kBytes);
+    visit(offset / kBytes, Record{ByteMask} >> (kBytes - count)
+                                                   << offset % kBytes);
+    offset += count;
+  }
+}
+
 bool Races::Visit::keepsValue() {
   if (!isSameValue)
     isSameValue = access.value &&
@@ -149,10 +160,15 @@ void Races::onAnyAccess(Access &access) {
   visit.isKept = agent.now && !access.has(abi::Frees) && !keepAsSpan(visit);
   if (!visit.isKept && history.latest < agent.op->clock.horizon)
     return;
-  history.getLayer(buffer.site->where, 0, buffer.size);
+  Record *first = history.getLayer(buffer.site->where, 0, buffer.size);
   if (visit.isKept)
     history.latest = std::max(history.latest, agent.now);
-  visitCells(visit);
+  forEachCell(access.offset, access.bytes, [&](uint64_t cell, Record mask) {
+    if (!isVacant(first[cell], visit.dead))
+      updateCell(visit, cell, mask);
+    else if (visit.isKept)
+      first[cell] = visit.record | mask;
+  });
 }
 
 } // namespace heddle::runtime::check

@@ -11,7 +11,7 @@ class Races : public Listener {
 public:
   using Listener::Listener;
 
-  void onAccess(Access &access) {
+  [[gnu::always_inline]] void onAccess(Access &access) {
     if (!access.buffer || access.isFaulty || access.buffer->has(abi::Private))
       return;
     History &history = access.buffer->history;
@@ -21,13 +21,20 @@ public:
     // The host keeps no records while nothing can run beside it.
     if (!agent.now && history.latest < agent.op->clock.horizon)
       return;
-    if (!agent.block || access.has(abi::Frees) || history.layers.empty())
-        [[unlikely]]
+    if (!agent.block || access.bytes != History::kCellBytes ||
+        access.offset % History::kCellBytes != 0 || access.has(abi::Frees) ||
+        history.layers.empty())
       return onAnyAccess(access);
 
-    Visit visit = prepare(access);
     history.latest = std::max(history.latest, agent.now);
-    visitCells(visit);
+    uint64_t cell = access.offset / History::kCellBytes;
+    Record &first = history.layers.front().get<Record>()[cell];
+    if (isVacant(first, getDead(access))) {
+      first = getRecord(access) | ByteMask;
+    } else {
+      Visit visit = prepare(access);
+      updateCell(visit, cell, ByteMask);
+    }
   }
 
 private:
@@ -46,36 +53,20 @@ private:
     const Site *lastReported = nullptr;
   };
 
+  static Record getRecord(const Access &access) {
+    return access.agent.now | access.site.number << SiteShift |
+           (access.flags & (abi::Writes | abi::Atomic)) << KindShift;
+  }
+  Time getDead(const Access &access) const {
+    return access.buffer->has(abi::InWorkgroup) && access.agent.block
+               ? access.agent.blockMet
+               : world.timeline.settled;
+  }
   Visit prepare(Access &access) const {
-    const Agent &agent = access.agent;
-    return {access,
-            agent.now | access.site.number << SiteShift |
-                (access.flags & (abi::Writes | abi::Atomic)) << KindShift,
-            access.buffer->has(abi::InWorkgroup) && agent.block
-                ? agent.blockMet
-                : world.timeline.settled};
+    return {access, getRecord(access), getDead(access)};
   }
-
-  /// Calls `visit` with each cell of the bytes, and their mask in it.
-  static void forEachCell(uint64_t offset, uint64_t bytes, auto visit) {
-    constexpr uint64_t kBytes = History::kCellBytes;
-    for (uint64_t end = offset + bytes; offset < end;) {
-      uint64_t count = std::min(end - offset, kBytes - offset % kBytes);
-      visit(offset / kBytes, Record{ByteMask} >> (kBytes - count)
-                                                     << offset % kBytes);
-      offset += count;
-    }
-  }
-
-  void visitCells(Visit &visit) {
-    const Access &access = visit.access;
-    auto *first = access.buffer->history.layers.front().get<Record>();
-    forEachCell(access.offset, access.bytes, [&](uint64_t cell, Record mask) {
-      if (first[cell] >= visit.dead || (first[cell] & (HasMore | IsStepped)))
-        updateCell(visit, cell, mask);
-      else if (visit.isKept)
-        first[cell] = visit.record | mask;
-    });
+  static bool isVacant(Record first, Time dead) {
+    return first < dead && !(first & (HasMore | IsStepped));
   }
 
   void onAnyAccess(Access &access);
