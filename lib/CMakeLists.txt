@@ -41,6 +41,7 @@ add_heddle_library(HeddleCheck
   Check/InstrumentMatrices.cpp
   Check/InstrumentTasks.cpp
   Check/KeepReads.cpp
+  Check/QuietLoads.cpp
   Check/Sites.cpp
   PRECOMPILED LINK HeddleSupport)
 

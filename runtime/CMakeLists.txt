@@ -31,6 +31,7 @@ add_library(heddle_runtime SHARED
   Check/Listeners/Placement.cpp
   Check/Listeners/Races.cpp
   Check/MemoryEvents.cpp
+  Check/Permits.cpp
   Check/Reports.cpp
   Check/TaskEvents.cpp
   Check/Timeline.cpp

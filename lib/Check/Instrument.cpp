@@ -91,15 +91,19 @@ private:
   struct KernelFacts {
     int64_t flags = 0;
     int64_t workgroupBytes = 0;
+    SmallVector<unsigned> targets;
   };
 
   void instrument(FunctionOpInterface function) {
     KernelFacts facts;
+    QuietLoads quiet;
     if (auto kernel = dyn_cast<gpu::GPUFuncOp>(*function)) {
-      facts = {isForVulkan(kernel) ? abi::ReachesHost : int64_t{0},
-               getStaticWorkgroupBytes(kernel)};
+      facts.flags = isForVulkan(kernel) ? abi::ReachesHost : int64_t{0};
+      facts.workgroupBytes = getStaticWorkgroupBytes(kernel);
       if (facts.workgroupBytes > abi::kMaxGpuStaticBytes)
         empty(kernel);
+      quiet = QuietLoads::find(kernel);
+      facts.targets = quiet.targets;
     }
     // Before instrumentation adds casts of its own.
     SmallVector<Operation *> others = llvm::filter_to_vector(
@@ -107,10 +111,14 @@ private:
           return !isa<memref::LoadOp, memref::StoreOp>(op) &&
                  !isa<vector::VectorDialect>(op->getDialect());
         });
-    int64_t flags =
-        instrumentAccesses(function, sites) & (abi::Atomic | abi::Acquires);
-    for (Operation *op : others)
+    int64_t flags = instrumentAccesses(function, quiet, sites) &
+                    (abi::Atomic | abi::Acquires);
+    for (Operation *op : others) {
       instrumentCollective(op, sites);
+      if (isSubgroupOp(op) ||
+          isa<gpu::AllReduceOp, gpu::PrintfOp, cf::AssertOp>(op))
+        flags |= abi::Interleaves;
+    }
     instrumentBuffers(function, others, sites, symbols);
     if (instrumentTasks(function))
       programFlags |= abi::HasTasks;
@@ -135,6 +143,10 @@ private:
           Operation *kernel =
               symbols.lookupSymbolIn(module, launch.getKernel());
           KernelFacts facts = kernels.lookup(kernel);
+          AbiBuilder b(launch);
+          for (unsigned position : facts.targets)
+            b.call("heddleCheckTarget",
+                   b.base(launch.getKernelOperand(position)));
           add("launch", facts.flags | calleeFlags.lookup(kernel->getParentOp()),
               facts.workgroupBytes);
         })

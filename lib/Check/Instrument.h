@@ -3,12 +3,14 @@
 #ifndef HEDDLE_CHECK_INSTRUMENT_H
 #define HEDDLE_CHECK_INSTRUMENT_H
 
+#include "QuietLoads.h"
 #include "Sites.h"
 
 namespace heddle {
 
 /// Returns the flags of all the accesses together.
-int64_t instrumentAccesses(mlir::Operation *function, SiteTable &sites);
+int64_t instrumentAccesses(mlir::Operation *function, const QuietLoads &quiet,
+                           SiteTable &sites);
 /// Allocations, frees, registrations, copies, and calls that pass memrefs out,
 /// among `ops`.
 void instrumentBuffers(mlir::FunctionOpInterface function,

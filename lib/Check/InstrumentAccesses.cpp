@@ -41,15 +41,19 @@ static bool isVectorAccess(Operation *op) {
 namespace {
 class AccessInstrumenter {
 public:
-  explicit AccessInstrumenter(SiteTable &sites) : sites(sites) {}
+  AccessInstrumenter(const QuietLoads &quiet, SiteTable &sites)
+      : quietLoads(quiet.loads), sites(sites) {}
 
   int64_t run(Operation *function) {
-    for (Operation *op : collect<Operation *>(function))
-      if (isVectorAccess(op))
-        expandByElement(op,
-                        [&](Value pointer, Value memref, ValueRange indices) {
-                          elements[pointer] = {memref, indices};
-                        });
+    for (Operation *op : collect<Operation *>(function)) {
+      if (!isVectorAccess(op))
+        continue;
+      // A new op may get the address of the one that goes.
+      bool isQuiet = quietLoads.erase(op);
+      expandByElement(op, [&](Value pointer, Value memref, ValueRange indices) {
+        elements[pointer] = {memref, indices, isQuiet};
+      });
+    }
     // An index may be the result of a load, so no op is replaced before the
     // end.
     for (Operation *op : collect<Operation *>(function))
@@ -63,6 +67,7 @@ private:
   struct Element {
     Value memref;
     Values indices;
+    bool isQuiet = false;
   };
 
   void visit(Operation *op) {
@@ -111,23 +116,36 @@ private:
   Value send(EventBuilder &b, Value pointer, const Element &element, Type type,
              int64_t flags, Value stored) {
     allFlags |= flags;
-    Value site = b.site(describe(flags), flags, getAccessBytes(type));
+    bool isQuiet = element.isQuiet && flags == abi::NeedsValue;
+    Value site = b.site(describe(flags), isQuiet ? flags | abi::Quiet : flags,
+                        getAccessBytes(type));
     Value null = b.zero(b.pointerType());
     Value isOutside =
         element.indices.empty()
             ? b.boolean(false)
             : b.checkIndices(site, element.memref, element.indices);
-    return b.call("heddleCheckAccess",
-                  {site, element.memref ? b.base(element.memref) : null,
-                   pointer, stored ? b.spill(stored) : null,
-                   b.castInteger(isOutside, b.getI32Type(), false)},
-                  b.pointerType());
+    auto ask = [&] {
+      return Values{
+          b.call("heddleCheckAccess",
+                 {site, element.memref ? b.base(element.memref) : null, pointer,
+                  stored ? b.spill(stored) : null,
+                  b.castInteger(isOutside, b.getI32Type(), false)},
+                 b.pointerType())};
+    };
+    if (!isQuiet)
+      return ask().front();
+    return b
+        .ifElse(
+            b.both(b.negate(isOutside), b.isPermitted(site, pointer)),
+            b.pointerType(), [&] { return Values{pointer}; }, ask)
+        .front();
   }
 
   template <typename OpT>
   void checkElement(OpT op, int64_t flags, Value stored = {}) {
     EventBuilder b(op, sites);
-    Element element = {op.getMemref(), op.getIndices()};
+    Element element = {op.getMemref(), op.getIndices(),
+                       quietLoads.contains(op)};
     auto type = cast<MemRefType>(element.memref.getType());
     Type elementType = type.getElementType();
     Value pointer = send(b, b.address(element.memref, element.indices), element,
@@ -152,6 +170,7 @@ private:
     while (!elements.contains(source) && source.getDefiningOp<LLVM::GEPOp>())
       source = source.getDefiningOp<LLVM::GEPOp>().getBase();
     Element element = elements.lookup(source);
+    element.isQuiet |= quietLoads.contains(pointer.getOwner());
     if (auto base = source.getDefiningOp<BasePointerOp>())
       element.memref = base.getMemref();
     Operation *owner =
@@ -164,6 +183,7 @@ private:
     pointer.set(send(b, pointer.get(), element, type, flags, stored));
   }
 
+  DenseSet<Operation *> quietLoads;
   SiteTable &sites;
   DenseMap<Value, Element> elements;
   SmallVector<std::pair<Operation *, Values>> replacements;
@@ -171,6 +191,7 @@ private:
 };
 } // namespace
 
-int64_t heddle::instrumentAccesses(Operation *function, SiteTable &sites) {
-  return AccessInstrumenter(sites).run(function);
+int64_t heddle::instrumentAccesses(Operation *function, const QuietLoads &quiet,
+                                   SiteTable &sites) {
+  return AccessInstrumenter(quiet, sites).run(function);
 }

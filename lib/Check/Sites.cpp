@@ -8,6 +8,7 @@ using namespace mlir;
 using namespace heddle;
 
 static constexpr StringLiteral kSitesAttr = "heddle.sites";
+static constexpr StringLiteral kPermits = "heddle.permits";
 
 SiteTable::SiteTable(ModuleOp module) : module(module) {
   if (auto saved =
@@ -52,15 +53,35 @@ void SiteTable::emit(int64_t programFlags) {
       LLVM::LLVMArrayType::get(top.getI64Type(), words.size()),
       /*isConstant=*/true, LLVM::Linkage::Private, kSitesAttr,
       top.getI64TensorAttr(words));
+  SmallVector<int64_t> zeros(2 * numbers.size());
+  auto permits = top.make<LLVM::GlobalOp>(
+      LLVM::LLVMArrayType::get(top.getI64Type(), zeros.size()),
+      /*isConstant=*/false, LLVM::Linkage::Private, kPermits,
+      top.getI64TensorAttr(zeros));
   for (auto function : module.getOps<func::FuncOp>()) {
     if (!function.isPublic() || function.isExternal())
       continue;
     CodeBuilder b(function.getLoc(), &function.front());
     b.call("heddleCheckBegin",
-           {b.make<LLVM::AddressOfOp>(table), b.i64(numbers.size()),
+           {b.make<LLVM::AddressOfOp>(table),
+            b.make<LLVM::AddressOfOp>(permits), b.i64(numbers.size()),
             b.string(strings), b.i64(programFlags)});
   }
+  // Device code finds symbols in its own module, until that is dissolved.
+  for (auto device : module.getOps<gpu::GPUModuleOp>()) {
+    permits->setAttr(kHostGlobalAttr, top.getUnitAttr());
+    device.push_back(permits.clone());
+  }
   numbers.clear();
+}
+
+Value EventBuilder::isPermitted(Value site, Value pointer) {
+  Type word = getI64Type();
+  Value permit = advance(make<LLVM::AddressOfOp>(pointerType(), kPermits), word,
+                         mul(castInteger(site, word), 2));
+  return compare(Predicate::ult,
+                 sub(make<LLVM::PtrToIntOp>(word, pointer), load(word, permit)),
+                 load(word, advance(permit, word, 1)));
 }
 
 /// The indices in a subview's source.

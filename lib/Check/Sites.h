@@ -41,6 +41,9 @@ public:
   /// a subview of. Returns whether they are.
   Value checkIndices(Value site, Value memref, ValueRange indices);
 
+  /// Whether `pointer` is within the site's abi::Permit.
+  Value isPermitted(Value site, Value pointer);
+
 private:
   SiteTable &sites;
 };

@@ -154,7 +154,9 @@ static json::Value toJson(ArrayRef<Finding> findings, bool hasEnded) {
 static std::string toUri(StringRef path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
   for (char c : path)
-    uri += isAlnum(c) || StringRef("/-._~").contains(c) ? std::string(1, c) : "%" + toHex(StringRef(&c, 1));
+    uri += isAlnum(c) || StringRef("/-._~").contains(c)
+               ? std::string(1, c)
+               : "%" + toHex(StringRef(&c, 1));
   return uri;
 }
 

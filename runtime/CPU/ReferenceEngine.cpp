@@ -44,42 +44,41 @@ void forEachThread(const abi::LaunchShape &shape, auto visit) {
 struct Thread {
   enum State { Runnable, Polling, Waiting, Returned };
 
-  /// Called on the thread's own fiber; returns when it is next resumed.
-  void suspend(State newState) {
-    state = newState;
-    other = std::move(other).resume();
-  }
-
-  void wait(int32_t site, const Request &newRequest) {
-    request = newRequest;
-    request.thread = number;
-    request.lane = number % abi::kSubgroupSize;
-    position.push_back(site);
-    waitingSince.reset();
-    suspend(Waiting);
-    position.pop_back();
-  }
-
   bool waitsAtBarrier() const { return request.scope == abi::BarrierScope; }
   /// Whether no result depends on who meets there.
   bool waitsHarmlessly() const {
     return request.kind == Request::Sync && request.scope == abi::SubgroupScope;
   }
 
+  /// Compares the sites of the calls that they are in, then the ones that they
+  /// wait at.
+  std::strong_ordering comparePosition(const Thread &other) const {
+    for (size_t depth = 0;; ++depth) {
+      bool isLast = depth == calls.size();
+      int32_t mine = isLast ? site : calls[depth];
+      int32_t theirs =
+          depth == other.calls.size() ? other.site : other.calls[depth];
+      if (isLast || mine != theirs)
+        return mine <=> theirs;
+    }
+  }
+
   State state = Returned;
+  int32_t site = 0;
+  int32_t number = 0;
+  /// Empty while it runs.
+  fiber continuation;
+  std::vector<int32_t> calls;
   ThreadId id;
-  int32_t number;
-  /// The sites of the calls that it is in, then the site that it waits at.
-  std::vector<int32_t> position;
   Request request;
   /// When it was first seen to wait while another thread polled.
   std::optional<Clock::time_point> waitingSince;
-  /// The thread's fiber; while that runs, the scheduler's.
-  fiber other;
 };
 
 using Threads = std::span<Thread>;
 
+class Scheduler;
+constinit thread_local Scheduler *scheduler = nullptr;
 /// Null outside a fiber.
 constinit thread_local Thread *runningThread = nullptr;
 
@@ -88,7 +87,7 @@ Thread *lowestWaiting(Threads threads, auto test) {
   Thread *lowest = nullptr;
   for (Thread &thread : threads)
     if (thread.state == Thread::Waiting && test(thread) &&
-        (!lowest || thread.position < lowest->position))
+        (!lowest || std::is_lt(thread.comparePosition(*lowest))))
       lowest = &thread;
   return lowest;
 }
@@ -105,10 +104,31 @@ bool anyPolling(Threads threads) {
 /// Runs blocks whose threads meet at sites. Each OS thread has one.
 class Scheduler {
 public:
-  void run(const Launch &launch, abi::Context &blockContext) {
+  ~Scheduler() { endFibers(); }
+
+  /// Called on a thread's own fiber; returns when it is next resumed. A return
+  /// after a switch is mispredicted, hence the inlining.
+  [[gnu::always_inline]] void suspend(Thread::State state) {
+    runningThread->state = state;
+    switchTo(findRunnable(runningThread + 1));
+  }
+
+  [[gnu::always_inline]] void wait(int32_t site, const Request &request) {
+    Thread &thread = *runningThread;
+    thread.site = site;
+    thread.request = request;
+    thread.request.thread = thread.number;
+    thread.request.lane = thread.number % abi::kSubgroupSize;
+    thread.waitingSince.reset();
+    suspend(Thread::Waiting);
+  }
+
+  void run(const Launch &newLaunch, abi::Context &blockContext) {
+    scheduler = this;
+    launch = &newLaunch;
     context = &blockContext;
-    observer = launch.observer;
-    createThreads(launch);
+    observer = launch->observer;
+    startThreads();
     for (int64_t pollingRounds = 0;;) {
       forEachSubgroup([&](Threads subgroup) { advance(subgroup); });
       if (anyPolling(block)) {
@@ -124,29 +144,70 @@ public:
   }
 
 private:
-  void createThreads(const Launch &launch) {
-    const int64_t *sizes = launch.shape.block;
+  /// Fibers are kept from one block to the next.
+  void startThreads() {
+    const int64_t *sizes = launch->shape.block;
     size_t count = sizes[0] * sizes[1] * sizes[2];
-    const abi::Kernel &kernel = launch.kernel;
-    if (!stacks.reserve(count, kStackBytes + kernel.privateBytes))
+    if (count > threads.size() || launch->kernel.privateBytes > privateBytes)
+      createFibers(count);
+    block = Threads(threads).first(count);
+    Thread *next = block.data();
+    forEachThread(launch->shape, [&](ThreadId id) {
+      next->state = Thread::Runnable;
+      next++->id = id;
+    });
+  }
+
+  void createFibers(size_t count) {
+    const abi::Kernel &kernel = launch->kernel;
+    endFibers();
+    privateBytes = std::max(privateBytes, kernel.privateBytes);
+    threads.resize(std::max(count, threads.size()));
+    if (!stacks.reserve(threads.size(), kStackBytes + privateBytes))
       fail(kernel.where,
            "cannot allocate stacks for the threads of kernel '%s'",
            kernel.name);
-    block.resize(count);
-    size_t index = 0;
-    forEachThread(launch.shape, [&](ThreadId id) {
-      Thread &thread = block[index];
-      thread.state = Thread::Runnable;
-      thread.id = id;
-      thread.number = index;
-      thread.other = fiber(std::allocator_arg, stacks[index++],
-                           [this, &launch, &thread](fiber &&scheduler) {
-                             thread.other = std::move(scheduler);
-                             launch.kernel.entry(launch.arguments, context);
-                             thread.state = Thread::Returned;
-                             return std::move(thread.other);
-                           });
-    });
+    for (int32_t number = 0; Thread &thread : threads) {
+      thread.number = number;
+      thread.continuation =
+          fiber(std::allocator_arg, stacks[number++], [this](fiber &&previous) {
+            *suspended = std::move(previous);
+            // Outside a block, a fiber is resumed only to end.
+            while (runningThread) {
+              launch->kernel.entry(launch->arguments, context);
+              suspend(Thread::Returned);
+            }
+            return std::move(own);
+          });
+    }
+  }
+
+  void endFibers() {
+    suspended = &own;
+    for (Thread &thread : threads)
+      if (thread.continuation)
+        std::move(thread.continuation).resume();
+  }
+
+  /// The first thread of the running subgroup that can run, from `thread` on.
+  Thread *findRunnable(Thread *thread) const {
+    for (; thread != subgroupEnd; ++thread)
+      if (thread->state == Thread::Runnable || thread->state == Thread::Polling)
+        return thread;
+    return nullptr;
+  }
+
+  /// Null stands for the scheduler. Threads hand over to each other directly.
+  [[gnu::always_inline]] void switchTo(Thread *next) {
+    suspended = runningThread ? &runningThread->continuation : &own;
+    runningThread = next;
+    if (next) {
+      std::ranges::copy(next->id, context->threadId);
+      if (observer)
+        observer->switchTo(next->number);
+    }
+    fiber previous = std::move(next ? next->continuation : own).resume();
+    *suspended = std::move(previous);
   }
 
   void forEachSubgroup(auto visit) {
@@ -160,9 +221,9 @@ private:
   /// Runs a subgroup until it polls, or needs the rest of the block.
   void advance(Threads subgroup) {
     for (;;) {
-      for (Thread &thread : subgroup)
-        if (thread.state == Thread::Runnable || thread.state == Thread::Polling)
-          resume(thread);
+      subgroupEnd = subgroup.data() + subgroup.size();
+      if (Thread *first = findRunnable(subgroup.data()))
+        switchTo(first);
       if (anyPolling(subgroup))
         return;
       const Thread *lowest = lowestWaiting(subgroup);
@@ -172,22 +233,13 @@ private:
     }
   }
 
-  void resume(Thread &thread) {
-    std::ranges::copy(thread.id, context->threadId);
-    if (observer)
-      observer->switchTo(thread.number);
-    runningThread = &thread;
-    thread.other = std::move(thread.other).resume();
-    runningThread = nullptr;
-  }
-
-  /// Releases those of `threads` that wait where `leader` does.
-  void release(Threads threads, const Thread &leader) {
+  /// Releases those of `candidates` that wait where `leader` does.
+  void release(Threads candidates, const Thread &leader) {
     meeting.clear();
-    for (Thread &thread : threads) {
+    for (Thread &thread : candidates) {
       if (thread.state != Thread::Waiting)
         continue;
-      if (thread.position == leader.position)
+      if (std::is_eq(thread.comparePosition(leader)))
         meeting.push_back(&thread.request);
       else if (!leader.waitsAtBarrier() || !thread.waitsAtBarrier())
         continue;
@@ -224,11 +276,19 @@ private:
               *overdue);
   }
 
+  const Launch *launch = nullptr;
   BlockObserver *observer = nullptr;
   uint64_t progress = 0;
   abi::Context *context = nullptr;
   FiberStacks stacks;
-  std::vector<Thread> block;
+  int64_t privateBytes = 0;
+  std::vector<Thread> threads;
+  Threads block;
+  Thread *subgroupEnd = nullptr;
+  /// The scheduler's own continuation, and the place for that of the last to
+  /// run.
+  fiber own;
+  fiber *suspended = nullptr;
   std::vector<const Request *> meeting;
 };
 
@@ -240,8 +300,11 @@ void runReferenceBlock(const Launch &launch, abi::Context &context) {
     observer->beginBlock(context);
   if (launch.kernel.flags & abi::Yields) {
     // On the heap, since a dlopened library gets little thread-local space.
-    thread_local auto scheduler = std::make_unique<Scheduler>();
-    scheduler->run(launch, context);
+    // A kernel that calls `exit` must not free the stack that it is on.
+    thread_local std::unique_ptr<Scheduler, void (*)(Scheduler *)> own(
+        new Scheduler,
+        [](Scheduler *idle) { delete (runningThread ? nullptr : idle); });
+    own->run(launch, context);
   } else {
     int32_t number = 0;
     forEachThread(launch.shape, [&](ThreadId id) {
@@ -266,41 +329,41 @@ const Context *heddleContext() { return Activity::current.context; }
 void heddleSync(int32_t site, Scope scope) {
   // A reduction's combiner runs outside the fibers, and may print.
   if (runningThread)
-    runningThread->wait(site, {.kind = Request::Sync, .scope = scope});
+    scheduler->wait(site, {.kind = Request::Sync, .scope = scope});
 }
 
 void heddleExchange(int32_t site, void *value, int64_t bytes, int32_t lane) {
-  runningThread->wait(site, {.kind = Request::Exchange,
-                             .value = value,
-                             .bytes = bytes,
-                             .sourceLane = lane});
+  scheduler->wait(site, {.kind = Request::Exchange,
+                         .value = value,
+                         .bytes = bytes,
+                         .sourceLane = lane});
 }
 
 void heddleReduce(int32_t site, Scope scope, void *value, int64_t bytes,
                   Combiner combine, int32_t clusterSize,
                   int32_t clusterStride) {
-  runningThread->wait(site, {.kind = Request::Reduce,
-                             .scope = scope,
-                             .value = value,
-                             .bytes = bytes,
-                             .combine = combine,
-                             .clusterSize = clusterSize,
-                             .clusterStride = clusterStride});
+  scheduler->wait(site, {.kind = Request::Reduce,
+                         .scope = scope,
+                         .value = value,
+                         .bytes = bytes,
+                         .combine = combine,
+                         .clusterSize = clusterSize,
+                         .clusterStride = clusterStride});
 }
 
 void heddleEnterCall(int32_t site) {
   if (runningThread)
-    runningThread->position.push_back(site);
+    runningThread->calls.push_back(site);
 }
 
 void heddleLeaveCall() {
   if (runningThread)
-    runningThread->position.pop_back();
+    runningThread->calls.pop_back();
 }
 
 void heddleSpin() {
   if (runningThread)
-    runningThread->suspend(Thread::Polling);
+    scheduler->suspend(Thread::Polling);
   else
     backOff();
 }

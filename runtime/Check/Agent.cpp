@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace heddle::runtime::check {
 
@@ -68,9 +69,13 @@ void Block::advance(Timeline &timeline, Agent &agent) {
 
 void Block::passBarrier(Timeline &timeline) {
   rows.clear();
-  for (Agent &agent : threads) {
-    moveTo(timeline, agent, 0);
-    agent.blockMet = rows[0];
+  moveTo(timeline, threads.front(), 0);
+  Time met = rows.front();
+  for (Time now = met; Agent &agent : threads) {
+    agent.row = 0;
+    agent.now = std::exchange(now, now + timeline.tick);
+    agent.blockMet = met;
+    agent.releasedAt = nullptr;
   }
 }
 

@@ -28,6 +28,7 @@ public:
     if (checker->timeline.isAssigned(op, block->number))
       checker->timeline.compact();
     ++checker->progress;
+    checker->permits.endBlock();
     kernelAgent = nullptr;
     checker->mutex.unlock();
   }
@@ -94,6 +95,7 @@ void runLaunch(Op &op, abi::Kernel &kernel, const void *arguments) {
     cpu::runSpinning(launch);
 
   lock.lock();
+  checker->permits.endLaunch();
   if (--numRunning == 0)
     checker->buffers.removeLocal();
 }

@@ -51,14 +51,16 @@ void Turn::takeForHost() {
 using namespace heddle;
 using namespace heddle::runtime::check;
 
-void heddleCheckBegin(const abi::Site *sites, int64_t numSites,
-                      const char *strings, int64_t programFlags) {
+void heddleCheckBegin(const abi::Site *sites, abi::Permit *permits,
+                      int64_t numSites, const char *strings,
+                      int64_t programFlags) {
   checker = new Checker;
   for (const abi::Site &site : std::span(sites, numSites))
     checker->sites.push_back({strings + site.where, strings + site.text,
                               site.size, site.flags, checker->sites.size(),
                               &checker->buffers.none});
   checker->timeline.setTick(std::bit_ceil<Time>(numSites) << SiteShift);
+  checker->permits.table = permits;
   checker->programFlags = programFlags;
   checker->isConcurrent = programFlags & abi::HasTasks;
   // A fault may be why the program does not end, so its report must not be

@@ -10,6 +10,7 @@
 #include "Check/Listeners/Limits.h"
 #include "Check/Listeners/Placement.h"
 #include "Check/Listeners/Races.h"
+#include "Check/Permits.h"
 
 #include <atomic>
 #include <mutex>
@@ -47,6 +48,7 @@ struct Checker : World {
   std::tuple<Bounds, Lifetime, Placement, Initialization, Races, Convergence,
              Limits>
       listeners{*this, *this, *this, *this, *this, *this, *this};
+  Permits permits;
   std::mutex mutex;
   int64_t programFlags = 0;
   /// Whether host code may run beside other host code, or beside a kernel. From

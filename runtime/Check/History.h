@@ -55,6 +55,8 @@ public:
   std::vector<ZeroedMemory> layers;
   /// No record in the layers is later.
   Time latest = 0;
+  /// The same for writes, in spans too.
+  Time latestWrite = 0;
   std::vector<Span> spans;
   /// An op that all the spans come before, by its chain and position.
   std::optional<std::pair<uint32_t, uint64_t>> spansPrecede;

@@ -127,6 +127,8 @@ Token heddleCheckLaunch(int32_t number, const abi::Order *order,
                                            shape->block[2]);
   op->reachesHost = site.has(abi::ReachesHost);
   op->isSerial = !(kernel->flags & abi::Spins);
+  op->interleavesThreads = site.has(abi::Interleaves);
+  op->isAlone = !order->async && op->isSerial && !checker->isConcurrent;
   // It may also publish data to a kernel that runs beside it.
   op->tracksAtomics =
       site.has(abi::Acquires) ||

@@ -146,7 +146,11 @@ void *heddleCheckAccess(int32_t number, const void *base, void *address,
     return getStandIn(access.bytes);
   if (!access.buffer || access.buffer->has(abi::Private))
     return address;
-  if (!site.has(abi::Atomic)) {
+  if (site.has(abi::Quiet)) {
+    if (access.buffer->written.isFull() &&
+        !checker->isConcurrent.load(std::memory_order_relaxed))
+      checker->permits.consider(access);
+  } else if (!site.has(abi::Atomic)) {
     checker->progress += site.has(abi::Writes) || !agent.block;
   } else if (agent.op->tracksAtomics) {
     checker->progress += agent.releasedAt != address;
@@ -174,6 +178,11 @@ void heddleCheckView(int32_t site, const abi::View *view) {
 void heddleCheckCopy(int32_t site, const abi::View *to, const abi::View *from) {
   Turn turn;
   copy(checker->sites[site], *turn.agent, *to, *from);
+}
+
+void heddleCheckTarget(const void *base) {
+  Turn turn;
+  checker->permits.addTarget(checker->buffers.find(base));
 }
 
 void heddleCheckEscape(const void *base) {

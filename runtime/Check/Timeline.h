@@ -52,6 +52,10 @@ struct Op : std::enable_shared_from_this<Op> {
   bool tracksAtomics = false;
   /// Whether each block ends before the next one starts.
   bool isSerial = true;
+  /// Whether threads take turns between barriers.
+  bool interleavesThreads = false;
+  /// Whether all that comes after its start also comes after its end.
+  bool isAlone = false;
 };
 
 /// Whose work a time stands for.

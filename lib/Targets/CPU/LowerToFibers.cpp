@@ -35,6 +35,12 @@ public:
       return abi::SubgroupScope;
     }
 
+    bool canSkipSites =
+        isa<scf::ForOp, scf::WhileOp>(op) && findOp(op, [&](Operation *inner) {
+          return inner != op &&
+                 (isa<CallOpInterface>(inner) ||
+                  (isCollective(inner) && inner->getParentOp() != op));
+        });
     std::optional<abi::Scope> scope;
     for (Region &region : op->getRegions())
       for (Block &block : region)
@@ -42,7 +48,7 @@ public:
              llvm::to_vector(llvm::make_pointer_range(block)))
           scope = std::max(scope, lower(inner));
     // Without this, a thread that skipped a site would meet the next round's.
-    if (scope && isa<scf::ForOp, scf::WhileOp>(op)) {
+    if (scope && canSkipSites) {
       CodeBuilder b(op->getRegions().back().front().getTerminator());
       sync(b, *scope);
     }

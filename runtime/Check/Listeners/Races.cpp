@@ -95,9 +95,7 @@ void Races::updateCell(Visit &visit, uint64_t index, Record mask) {
     } else if (isAlike && relation != Relation::OtherOp) {
       record &= ~(overlap & shared);
       shared |= overlap;
-      // What follows an ended block follows the whole launch.
-      if (relation == Relation::OtherBlock && agent.op->isSerial &&
-          !agent.op->tracksAtomics)
+      if (isFinal(agent, relation))
         mine &= ~overlap;
     }
     cell.keep(record);

@@ -18,6 +18,8 @@ public:
     const Agent &agent = access.agent;
     if (!history.spans.empty()) [[unlikely]]
       reviewSpans(access);
+    if (access.has(abi::Writes))
+      history.latestWrite = std::max(history.latestWrite, agent.now);
     // The host keeps no records while nothing can run beside it.
     if (!agent.now && history.latest < agent.op->clock.horizon)
       return;
@@ -29,12 +31,20 @@ public:
     history.latest = std::max(history.latest, agent.now);
     uint64_t cell = access.offset / History::kCellBytes;
     Record &first = history.layers.front().get<Record>()[cell];
+    Record mine = getRecord(access) | ByteMask;
     if (isVacant(first, getDead(access))) {
-      first = getRecord(access) | ByteMask;
-    } else {
-      Visit visit = prepare(access);
-      updateCell(visit, cell, ByteMask);
+      first = mine;
+      return;
     }
+    // The other common case of updateCell: a load after just one other load.
+    constexpr Record kFlags = (Record{1} << SiteShift) - 1;
+    if (((first | mine) & kFlags) == ByteMask &&
+        (first & ByteMask) == ByteMask &&
+        isFinal(agent,
+                agent.relate(world.timeline, first & -world.timeline.tick)))
+      return;
+    Visit visit = prepare(access);
+    updateCell(visit, cell, ByteMask);
   }
 
 private:
@@ -64,6 +74,14 @@ private:
   }
   Visit prepare(Access &access) const {
     return {access, getRecord(access), getDead(access)};
+  }
+  /// Whether all that will ever follow such an earlier access follows the
+  /// agent's too.
+  static bool isFinal(const Agent &agent, Relation relation) {
+    const Op &op = *agent.op;
+    return op.isSerial && !op.tracksAtomics &&
+           (relation == Relation::OtherBlock ||
+            (relation == Relation::SameBlock && !op.interleavesThreads));
   }
   static bool isVacant(Record first, Time dead) {
     return first < dead && !(first & (HasMore | IsStepped));

@@ -43,6 +43,13 @@ enum SiteFlags : int64_t {
   // has.
   /// The kernel's own API has no registration, and copies its buffers.
   ReachesHost = 1 << 13,
+  /// The kernel has collectives other than barriers.
+  Interleaves = 1 << 14,
+
+  /// Of a load that heeds its Permit. In workgroup memory, nothing writes to
+  /// the buffer between the barriers around the load. Elsewhere, the launch
+  /// writes only to the buffers that heddleCheckTarget has named.
+  Quiet = 1 << 15,
 };
 
 /// An op that sends events.
@@ -54,6 +61,13 @@ struct Site {
   /// many lanes of a shuffle get a result.
   int64_t size;
   int64_t flags;
+};
+
+/// Addresses at which a site's load needs no event, since none could be a
+/// fault.
+struct Permit {
+  const void *begin;
+  uint64_t count;
 };
 
 enum ProgramFlags : int64_t {
@@ -77,7 +91,9 @@ enum TaskEvent : int32_t {
 
 } // namespace heddle::abi
 
+/// `permits` has one for each site, all zero.
 HEDDLE_EXPORT void heddleCheckBegin(const heddle::abi::Site *sites,
+                                    heddle::abi::Permit *permits,
                                     int64_t numSites, const char *strings,
                                     int64_t programFlags);
 
@@ -97,6 +113,8 @@ HEDDLE_EXPORT void heddleCheckView(int32_t site, const heddle::abi::View *view);
 /// Does a memref.copy.
 HEDDLE_EXPORT void heddleCheckCopy(int32_t site, const heddle::abi::View *to,
                                    const heddle::abi::View *from);
+/// The next launch may write to the buffer.
+HEDDLE_EXPORT void heddleCheckTarget(const void *base);
 /// Code that sends no events may now write to the buffer.
 HEDDLE_EXPORT void heddleCheckEscape(const void *base);
 
