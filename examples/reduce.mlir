@@ -19,6 +19,12 @@ func.func @main() {
   }
   memref.store %zero, %result[] : memref<i32>
 
+  // A GPU reaches only the host memory that is registered with it.
+  %any_input = memref.cast %input : memref<?xi32> to memref<*xi32>
+  %any_result = memref.cast %result : memref<i32> to memref<*xi32>
+  gpu.host_register %any_input : memref<*xi32>
+  gpu.host_register %any_result : memref<*xi32>
+
   // The body runs once for each of the 256 threads of each of the 4 blocks.
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %blocks, %gy = %c1, %gz = %c1)
              threads(%tx, %ty, %tz) in (%sx = %threads, %sy = %c1, %sz = %c1) {
@@ -46,6 +52,8 @@ func.func @main() {
   // A launch without `async` has finished by now.
   %total = memref.load %result[] : memref<i32>
   gpu.printf "sum = %d\n", %total : i32
+  gpu.host_unregister %any_input : memref<*xi32>
+  gpu.host_unregister %any_result : memref<*xi32>
   memref.dealloc %input : memref<?xi32>
   memref.dealloc %result : memref<i32>
   return

@@ -60,10 +60,10 @@ static void empty(gpu::GPUFuncOp kernel) {
   kernel.getBody().dropAllReferences();
   while (&kernel.getBody().back() != &body)
     kernel.getBody().back().erase();
-  body.clear();
+  body.getOperations().clear();
   CodeBuilder(kernel.getLoc(), &body).make<gpu::ReturnOp>();
   for (BlockArgument buffer : kernel.getWorkgroupAttributions())
-    buffer.setType(cast<MemRefType>(buffer.getType()).clone({0}));
+    buffer.setType(MemRefType::Builder(cast<MemRefType>(buffer.getType())).setShape({0}).setLayout({}));
 }
 
 static bool isForVulkan(gpu::GPUFuncOp kernel) {

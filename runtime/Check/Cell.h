@@ -65,7 +65,7 @@ private:
   Buffer &buffer;
   uint64_t index;
   size_t numKept = 0;
-  Record kept[History::kMaxLayers * History::kCellBytes + 1];
+  Record kept[History::kMaxLayers * History::kCellBytes + 8];
 };
 
 } // namespace heddle::runtime::check

@@ -21,8 +21,8 @@ enum RecordBits : Record {
   KindShift = 4,
   IsWrite = abi::Writes << KindShift,
   IsAtomic = abi::Atomic << KindShift,
-  /// The thread wrote more than one value.
-  IsMixed = 1 << 6,
+  /// A later write has changed the value.
+  IsOutdated = 1 << 6,
   /// Neighbouring threads made the access, each to the next element. So a
   /// buffer of bytes needs no more records than one of words.
   IsStepped = 1 << 7,

@@ -51,7 +51,7 @@ void Races::onConflict(Visit &visit, uint64_t offset, Record record) {
   Op::Kind laterKind = later.origin.op->kind;
   bool inKernels = earlierKind == Op::Launch && laterKind == Op::Launch;
   bool isSameWrite =
-      (record & (kKind | IsMixed)) == IsWrite && visit.keepsValue();
+      (record & (kKind | IsOutdated)) == IsWrite && visit.keepsValue();
   if ((inKernels && isSameWrite) ||
       (earlierKind == Op::Host && laterKind == Op::Host) ||
       std::exchange(visit.lastReported, &earlier.site) == &earlier.site)
@@ -76,6 +76,10 @@ void Races::updateCell(Visit &visit, uint64_t index, Record mask) {
   Record mine = visit.record | mask;
   // The bytes that have such a first access.
   Record shared = 0;
+  // A store of the new value still races with the store of the old one. That
+  // needs its own record, unless a later load would show the race too.
+  bool isStore = visit.access.value && agent.block;
+  Record outdated = 0;
   cell.forEachRecord(visit.dead, [&](Record record) {
     Record overlap = record & mask;
     bool isAlike = ((record ^ mine) & kKind) == 0;
@@ -87,10 +91,13 @@ void Races::updateCell(Visit &visit, uint64_t index, Record mask) {
       onConflict(visit, index * History::kCellBytes + std::countr_zero(overlap),
                  record);
 
+    if (!(record & IsWrite))
+      outdated &= ~overlap;
     if (isAlike && relation == Relation::Ordered) {
-      if (then == agent.now && (mine & kKind) == IsWrite &&
-          ((record & IsMixed) || !visit.keepsValue()))
-        mine |= IsMixed;
+      if (isStore && (record & IsOutdated) && visit.keepsValue())
+        return cell.keep(record);
+      if (isStore && !(record & IsOutdated) && !visit.keepsValue())
+        cell.keep(std::exchange(outdated, (record & ~ByteMask) | overlap | IsOutdated));
       record &= ~overlap;
     } else if (isAlike && relation != Relation::OtherOp) {
       record &= ~(overlap & shared);
@@ -102,6 +109,7 @@ void Races::updateCell(Visit &visit, uint64_t index, Record mask) {
   });
   if (!visit.isKept)
     return;
+  cell.keep(outdated);
   cell.keep(mine);
   cell.store();
 }

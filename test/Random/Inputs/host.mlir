@@ -17,6 +17,8 @@
     %c8 = arith.constant 8 : index
     %size = arith.muli %words, %c8 : index
     %bytes = memref.alloc(%size) : memref<?xi8>
+    %any = memref.cast %bytes : memref<?xi8> to memref<*xi8>
+    gpu.host_register %any : memref<*xi8>
     %view = memref.view %bytes[%c0][%words] : memref<?xi8> to memref<?xi64>
     %c1 = arith.constant 1 : index
     %first = arith.constant 1 : i64
