@@ -62,7 +62,9 @@ def main() -> None:
 
     for name in arguments.names:
         try:
-            best = measure(Kernel.load(HERE / "core" / f"{name}.cl"), arguments.heddle, arguments.rounds)
+            best = measure(
+                Kernel.load(HERE / "core" / f"{name}.cl"), arguments.heddle, arguments.rounds
+            )
         except (OSError, RunError, subprocess.CalledProcessError) as error:
             sys.exit(f"{name}: {error}")
         print(f"{name}: " + ", ".join(f"{label} {s * 1e3:.0f} ms" for label, s in best.items()))

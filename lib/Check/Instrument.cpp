@@ -63,7 +63,9 @@ static void empty(gpu::GPUFuncOp kernel) {
   body.getOperations().clear();
   CodeBuilder(kernel.getLoc(), &body).make<gpu::ReturnOp>();
   for (BlockArgument buffer : kernel.getWorkgroupAttributions())
-    buffer.setType(MemRefType::Builder(cast<MemRefType>(buffer.getType())).setShape({0}).setLayout({}));
+    buffer.setType(MemRefType::Builder(cast<MemRefType>(buffer.getType()))
+                       .setShape({0})
+                       .setLayout({}));
 }
 
 static bool isForVulkan(gpu::GPUFuncOp kernel) {

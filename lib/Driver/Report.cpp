@@ -82,7 +82,8 @@ static void printText(ArrayRef<Finding> findings, SourceMgr &sources,
     StringRef where = finding.place.where;
     printMessage(sources, where, "error",
                  getName(finding.kind) + ": " + finding.place.message, out);
-    out << where << ": note: " << describeOccurrence(finding) << "\n";
+    if (finding.count > 1 || finding.place.thread)
+      out << where << ": note: " << describeOccurrence(finding) << "\n";
     for (const auto &[place, message] : getNotes(finding))
       printMessage(sources, place, "note", message, out);
     out << where << ": note: to fix it, " << finding.advice << "\n";

@@ -39,7 +39,7 @@ void reportDataRace(Reports &reports, const Buffer &buffer, uint64_t offset,
       : other.site.has(abi::Writes) && &write.site == &other.site
           ? "give each thread its own element, or use an atomic"
       : isOneBlock ? "put a gpu.barrier between the two, or make both atomic"
-                   : "no barrier orders blocks: use two launches, or atomics";
+                   : "use two launches, or atomics: no barrier orders blocks";
 }
 
 void reportMissingWait(Reports &reports, const Buffer &buffer, uint64_t offset,
@@ -49,9 +49,9 @@ void reportMissingWait(Reports &reports, const Buffer &buffer, uint64_t offset,
   if (!finding)
     return;
   describe(*finding, buffer, offset, hasty, work,
-           work.origin.op->kind == Op::Launch ? "a kernel's" : "another op's");
+           work.origin.op->kind == Op::Launch ? "a kernel's" : "a");
   finding->advice = hasty.origin.op->kind == Op::Host
-                        ? "wait for the other op's token first"
+                        ? "wait for that op's token first"
                         : "make the later op depend on the earlier one's token";
 }
 

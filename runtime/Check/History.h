@@ -46,9 +46,9 @@ public:
 
   Record *getLayer(const char *where, size_t layer, uint64_t bufferBytes) {
     if (layer == layers.size()) [[unlikely]]
-      layers.emplace_back(where,
-                          (bufferBytes / kCellBytes + 1) * sizeof(Record),
-                          layer ? ZeroedMemory::Sparse : ZeroedMemory::Dense);
+      layers.emplace_back(
+          where, (bufferBytes / kCellBytes + 1) * sizeof(Record),
+          layer < 2 ? ZeroedMemory::Dense : ZeroedMemory::Sparse);
     return layers[layer].get<Record>();
   }
 

@@ -47,8 +47,7 @@ void Limits::onLaunch(LaunchAttempt &launch) {
                              "' is launched with " + *problem;
     finding->advice = std::ranges::count(launch.shape.grid, 0)
                           ? "skip the launch when there is no work"
-                          : "spread the work over more blocks, or over x; this "
-                            "launch did not run";
+                          : "stay within the limit; this launch did not run";
   }
 }
 

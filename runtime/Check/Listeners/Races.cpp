@@ -97,7 +97,8 @@ void Races::updateCell(Visit &visit, uint64_t index, Record mask) {
       if (isStore && (record & IsOutdated) && visit.keepsValue())
         return cell.keep(record);
       if (isStore && !(record & IsOutdated) && !visit.keepsValue())
-        cell.keep(std::exchange(outdated, (record & ~ByteMask) | overlap | IsOutdated));
+        cell.keep(std::exchange(outdated,
+                                (record & ~ByteMask) | overlap | IsOutdated));
       record &= ~overlap;
     } else if (isAlike && relation != Relation::OtherOp) {
       record &= ~(overlap & shared);
