@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Deletes each barrier, wait and registration of right programs in turn, and checks the mutants.
 
-A token that an op depends on counts as a wait. A mutant is still right if what it lost is a wait for
-no work. Any other that gets no report fails the run.
+A token that an op depends on counts as a wait. A mutant is still right if what it lost is a wait
+for no work. Any other that gets no report fails the run.
 """
 
 import argparse
