@@ -34,6 +34,7 @@ add_heddle_library(HeddleTransforms
   PRECOMPILED LINK HeddleSupport)
 
 add_heddle_library(HeddleCheck
+  Check/Influences.cpp
   Check/Instrument.cpp
   Check/InstrumentAccesses.cpp
   Check/InstrumentBuffers.cpp

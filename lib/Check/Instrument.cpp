@@ -15,25 +15,27 @@ namespace heddle {
 using namespace mlir;
 using namespace heddle;
 
-static void instrumentCollective(Operation *op, SiteTable &sites) {
-  EventBuilder b(op, sites);
-  Value site =
-      TypeSwitch<Operation *, Value>(op)
-          .Case([&](gpu::BarrierOp) { return b.site("barrier", abi::Uniform); })
-          .Case<gpu::AllReduceOp, gpu::SubgroupReduceOp>([&](auto o) {
-            return b.site("reduction",
-                          o.getUniform() ? abi::Uniform : int64_t{0});
-          })
-          .Case([&](ExchangeOp o) {
-            return b.site("shuffle", 0, o.getValidLanes());
-          })
-          // So far only matrix ops have made these.
-          .Case([&](SubgroupBarrierOp) {
-            return b.site("matrix op", abi::OrdersSubgroup);
-          })
-          .Default(Value());
-  if (site)
-    b.call("heddleCheckArrive", site);
+static void instrumentCollective(Operation *op, const Influences &influences,
+                                 SiteTable &sites) {
+  auto arrive = [&](StringRef text, bool isUniform, int64_t validLanes = 0) {
+    EventBuilder b(op, sites);
+    b.call("heddleCheckArrive",
+           b.site(text, isUniform ? abi::Uniform : int64_t{0}, validLanes,
+                  influences.get(op)));
+  };
+  TypeSwitch<Operation *>(op)
+      .Case([&](gpu::BarrierOp) { arrive("barrier", true); })
+      .Case<gpu::AllReduceOp, gpu::SubgroupReduceOp>(
+          [&](auto o) { arrive("reduction", o.getUniform()); })
+      .Case([&](ExchangeOp o) { arrive("shuffle", false, o.getValidLanes()); });
+}
+
+/// Whether the reference engine has threads take turns at `op`, and not only at
+/// barriers.
+static bool interleavesThreads(Operation *op) {
+  return isSubgroupOp(op) ||
+         isa<gpu::AllReduceOp, gpu::PrintfOp, cf::AssertOp>(op) ||
+         canSkipBarrier(op);
 }
 
 static int64_t getStaticWorkgroupBytes(gpu::GPUFuncOp kernel) {
@@ -113,14 +115,14 @@ private:
           return !isa<memref::LoadOp, memref::StoreOp>(op) &&
                  !isa<vector::VectorDialect>(op->getDialect());
         });
-    int64_t flags = instrumentAccesses(function, quiet, sites) &
-                    (abi::Atomic | abi::Acquires);
-    for (Operation *op : others) {
-      instrumentCollective(op, sites);
-      if (isSubgroupOp(op) ||
-          isa<gpu::AllReduceOp, gpu::PrintfOp, cf::AssertOp>(op))
-        flags |= abi::Interleaves;
-    }
+    bool interleaves = findOp(function, interleavesThreads);
+    auto [flags, influences] =
+        instrumentAccesses(function, kernels.size() + 1, quiet, sites);
+    flags &= abi::Atomic | abi::Acquires | abi::BySubgroup;
+    if (interleaves)
+      flags |= abi::Interleaves;
+    for (Operation *op : others)
+      instrumentCollective(op, influences, sites);
     instrumentBuffers(function, others, sites, symbols);
     if (instrumentTasks(function))
       programFlags |= abi::HasTasks;

@@ -8,9 +8,15 @@
 
 namespace heddle {
 
-/// Returns the flags of all the accesses together.
-int64_t instrumentAccesses(mlir::Operation *function, const QuietLoads &quiet,
-                           SiteTable &sites);
+struct AccessFacts {
+  /// Those of all the accesses together.
+  int64_t flags;
+  Influences influences;
+};
+
+/// `number` tells the function from the others.
+AccessFacts instrumentAccesses(mlir::Operation *function, int64_t number,
+                               const QuietLoads &quiet, SiteTable &sites);
 /// Allocations, frees, registrations, copies, and calls that pass memrefs out,
 /// among `ops`.
 void instrumentBuffers(mlir::FunctionOpInterface function,

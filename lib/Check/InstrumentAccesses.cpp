@@ -26,6 +26,8 @@ static int64_t getUpdateFlags(Operation *op, bool onlyAssigns) {
 }
 
 static StringRef describe(int64_t flags) {
+  if (flags & abi::BySubgroup)
+    return flags & abi::Writes ? "matrix store" : "matrix load";
   if (flags & abi::Atomic)
     return flags & abi::Writes ? "atomic update" : "atomic load";
   return flags & abi::Writes ? "store" : "load";
@@ -44,7 +46,7 @@ public:
   AccessInstrumenter(const QuietLoads &quiet, SiteTable &sites)
       : quietLoads(quiet.loads), sites(sites) {}
 
-  int64_t run(Operation *function) {
+  AccessFacts run(Operation *function, int64_t number) {
     for (Operation *op : collect<Operation *>(function)) {
       if (!isVectorAccess(op))
         continue;
@@ -54,13 +56,14 @@ public:
         elements[pointer] = {memref, indices, isQuiet};
       });
     }
+    influences.emplace(function, number);
     // An index may be the result of a load, so no op is replaced before the
     // end.
     for (Operation *op : collect<Operation *>(function))
       visit(op);
-    for (auto [op, values] : replacements)
+    for (const auto &[op, values] : replacements)
       replaceOp(op, values);
-    return allFlags;
+    return {allFlags, std::move(*influences)};
   }
 
 private:
@@ -113,12 +116,21 @@ private:
 
   /// Returns the address that the access is to use. `element` may lack its
   /// indices, or its memref too.
-  Value send(EventBuilder &b, Value pointer, const Element &element, Type type,
-             int64_t flags, Value stored) {
+  Value send(EventBuilder &b, Operation *op, Value pointer,
+             const Element &element, Type type, int64_t flags, Value stored) {
     allFlags |= flags;
-    bool isQuiet = element.isQuiet && flags == abi::NeedsValue;
-    Value site = b.site(describe(flags), isQuiet ? flags | abi::Quiet : flags,
-                        getAccessBytes(type));
+    bool isQuiet =
+        element.isQuiet && (flags & ~abi::BySubgroup) == abi::NeedsValue;
+    Values address = concat({pointer, element.indices});
+    if (element.memref)
+      address.push_back(element.memref);
+    Influence influence = influences->get(op, address);
+    if (isQuiet)
+      flags |= abi::Quiet;
+    if (influences->ignoresAtomics(influence))
+      flags |= abi::IgnoresAtomics;
+    Value site =
+        b.site(describe(flags), flags, getAccessBytes(type), influence);
     Value null = b.zero(b.pointerType());
     Value isOutside =
         element.indices.empty()
@@ -148,8 +160,8 @@ private:
                        quietLoads.contains(op)};
     auto type = cast<MemRefType>(element.memref.getType());
     Type elementType = type.getElementType();
-    Value pointer = send(b, b.address(element.memref, element.indices), element,
-                         elementType, flags, stored);
+    Value pointer = send(b, op, b.address(element.memref, element.indices),
+                         element, elementType, flags, stored);
     if (flags & abi::Atomic || !isScalar(elementType)) {
       op.getIndicesMutable().clear();
       op.getMemrefMutable().set(
@@ -180,18 +192,24 @@ private:
         (owner && (isa<LLVM::AllocaOp, LLVM::AddressOfOp>(owner) ||
                    owner->hasAttr(kOperandAttr))))
       return;
-    pointer.set(send(b, pointer.get(), element, type, flags, stored));
+    if (Operation *maker = pointer.get().getDefiningOp();
+        maker && maker->hasAttr(kMatrixAttr))
+      flags |= abi::BySubgroup;
+    pointer.set(send(b, pointer.getOwner(), pointer.get(), element, type, flags,
+                     stored));
   }
 
   DenseSet<Operation *> quietLoads;
   SiteTable &sites;
   DenseMap<Value, Element> elements;
   SmallVector<std::pair<Operation *, Values>> replacements;
+  std::optional<Influences> influences;
   int64_t allFlags = 0;
 };
 } // namespace
 
-int64_t heddle::instrumentAccesses(Operation *function, const QuietLoads &quiet,
-                                   SiteTable &sites) {
-  return AccessInstrumenter(quiet, sites).run(function);
+AccessFacts heddle::instrumentAccesses(Operation *function, int64_t number,
+                                       const QuietLoads &quiet,
+                                       SiteTable &sites) {
+  return AccessInstrumenter(quiet, sites).run(function, number);
 }

@@ -25,11 +25,13 @@ SiteTable::~SiteTable() {
 }
 
 int64_t SiteTable::add(Location loc, const Twine &text, int64_t flags,
-                       int64_t size) {
+                       int64_t size, Influence influence) {
   Builder b(module);
   Attribute site = b.getArrayAttr(
       {b.getStringAttr(formatLocation(loc)), b.getStringAttr(text),
-       b.getI64IntegerAttr(size), b.getI64IntegerAttr(flags)});
+       b.getI64IntegerAttr(size), b.getI64IntegerAttr(flags),
+       b.getI64IntegerAttr(influence.source),
+       b.getI64IntegerAttr(influence.sources)});
   return numbers.try_emplace(site, numbers.size()).first->second;
 }
 

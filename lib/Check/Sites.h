@@ -3,6 +3,7 @@
 #ifndef HEDDLE_CHECK_SITES_H
 #define HEDDLE_CHECK_SITES_H
 
+#include "Influences.h"
 #include "heddle/Runtime/CheckAbi.h"
 #include "heddle/Support/AbiBuilder.h"
 
@@ -17,7 +18,7 @@ public:
 
   /// The fields are those of abi::Site. Equal sites share a number.
   int64_t add(mlir::Location loc, const llvm::Twine &text, int64_t flags,
-              int64_t size);
+              int64_t size, Influence influence = {});
   /// Makes each public function hand the table to the runtime, and empties it.
   void emit(int64_t programFlags);
 
@@ -33,8 +34,9 @@ public:
       : AbiBuilder(op), sites(sites) {}
 
   /// A site at the current location.
-  Value site(const llvm::Twine &text, int64_t flags = 0, int64_t size = 0) {
-    return i32(sites.add(getLoc(), text, flags, size));
+  Value site(const llvm::Twine &text, int64_t flags = 0, int64_t size = 0,
+             Influence influence = {}) {
+    return i32(sites.add(getLoc(), text, flags, size, influence));
   }
 
   /// Reports indices that are outside `memref`, or outside a memref that it is

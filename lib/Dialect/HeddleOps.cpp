@@ -54,6 +54,12 @@ bool heddle::hasBlockSync(Operation *op) {
   return findOp(op, llvm::IsaPred<gpu::BarrierOp, gpu::AllReduceOp, OnceOp>);
 }
 
+bool heddle::canSkipBarrier(Operation *op) {
+  return isa<scf::ForOp, scf::WhileOp>(op) && findOp(op, [&](Operation *inner) {
+           return isa<gpu::BarrierOp>(inner) && inner->getParentOp() != op;
+         });
+}
+
 bool heddle::isSubgroupOp(Operation *op) {
   return isa<SubgroupBarrierOp, ExchangeOp, gpu::SubgroupReduceOp>(op);
 }

@@ -69,7 +69,7 @@ static void addKernelPasses(OpPassManager &pm, const PipelineOptions &options) {
     onDevice(pm).addPass(
         createSelectEngine({options.engine == Engine::Vector,
                             getVectorBits(options.instructions)}));
-  onDevice(pm).addPass(createLowerToFibers());
+  onDevice(pm).addPass(createLowerToFibers({.strictBarriers = options.check}));
   pm.addPass(createLowerMath({options.instructions}));
 }
 

@@ -55,6 +55,7 @@ static std::string describe(const Finding::Thread &thread) {
 static std::vector<std::pair<StringRef, std::string>>
 getNotes(const Finding &finding) {
   std::vector<std::pair<StringRef, std::string>> notes;
+  notes.reserve(finding.others.size() + 1);
   for (const Finding::Place &other : finding.others)
     notes.emplace_back(other.where,
                        other.message + (other.thread

@@ -33,11 +33,10 @@ void Block::begin(Timeline &timeline, Op &launch, int64_t newNumber) {
   if (!releases.empty())
     releases.clear();
 
-  const int64_t *sizes = launch.shape.block;
   Agent fresh;
   fresh.op = op;
   fresh.block = this;
-  threads.assign(sizes[0] * sizes[1] * sizes[2], fresh);
+  threads.assign(launch.numAgents, fresh);
   for (int64_t thread = 0; Agent &agent : threads)
     agent.thread = thread++;
   passBarrier(timeline);
@@ -79,16 +78,8 @@ void Block::passBarrier(Timeline &timeline) {
   }
 }
 
-void Block::passSubgroupBarrier(Timeline &timeline, std::span<Agent> subgroup) {
-  size_t row = std::ranges::max_element(subgroup, {}, &Agent::row)->row + 1;
-  for (Agent &agent : subgroup) {
-    moveTo(timeline, agent, row);
-    agent.subgroupMet = rows[row];
-  }
-}
-
 std::span<Agent> Block::getSubgroup(int64_t thread) {
-  auto rest = std::span(threads).subspan(thread & -abi::kSubgroupSize);
+  auto rest = getThreads().subspan(thread & -abi::kSubgroupSize);
   return rest.first(std::min<size_t>(rest.size(), abi::kSubgroupSize));
 }
 

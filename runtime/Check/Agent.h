@@ -7,6 +7,7 @@
 
 #include <span>
 #include <unordered_map>
+#include <vector>
 
 namespace heddle::runtime::check {
 
@@ -17,13 +18,10 @@ struct Site;
 struct Position {
   /// Whether the work at `then` of `thread`, in the same block, comes first.
   bool follows(Time then, int64_t thread) const {
-    return then < blockMet || (thread == this->thread && then <= now) ||
-           (then < subgroupMet &&
-            thread / abi::kSubgroupSize == this->thread / abi::kSubgroupSize);
+    return then < blockMet || (thread == this->thread && then <= now);
   }
 
   Time now = 0;
-  Time subgroupMet = 0;
   Time blockMet = 0;
   int64_t thread = 0;
 };
@@ -62,7 +60,7 @@ struct Block {
   /// Gives `agent` a new time, which nothing that it released covers.
   void advance(Timeline &timeline, Agent &agent);
   void passBarrier(Timeline &timeline);
-  void passSubgroupBarrier(Timeline &timeline, std::span<Agent> subgroup);
+  std::span<Agent> getThreads() { return {threads.data(), op->numThreads}; }
   std::span<Agent> getSubgroup(int64_t thread);
 
   Op *op = nullptr;
@@ -75,6 +73,7 @@ struct Block {
   /// The bits of a time that give its thread.
   Time threadMask = 0;
   int threadShift = 0;
+  /// See Op::numAgents.
   std::vector<Agent> threads;
   /// Whether not all of its threads have reached some barrier.
   bool hasDiverged = false;

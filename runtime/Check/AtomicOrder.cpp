@@ -72,23 +72,19 @@ bool AtomicOrder::leadsTo(Node from, Node to) {
   return from == to;
 }
 
-/// Numbers for the block, the subgroup and the thread itself.
-static std::array<int64_t, 3> getGroups(int64_t thread) {
-  return {-1, -2 - thread / abi::kSubgroupSize, thread};
-}
+/// In place of a thread's number.
+static constexpr int64_t kWholeBlock = -1;
 
 void AtomicOrder::learn(const Position &position) {
   if (position.now < timeline.settled)
     return;
   Origin origin = timeline.locate(position.now);
-  std::array<Time, 3> bounds = {position.blockMet, position.subgroupMet,
-                                position.now + 1};
-  for (size_t i = 0; int64_t group : getGroups(origin.thread)) {
-    if (Time bound = bounds[i++]) {
-      Time &entry = known.bounds[{origin.op, origin.block, group}];
-      entry = std::max(entry, bound);
-    }
-  }
+  auto raise = [&](int64_t thread, Time bound) {
+    Time &entry = known.bounds[{origin.op, origin.block, thread}];
+    entry = std::max(entry, bound);
+  };
+  raise(kWholeBlock, position.blockMet);
+  raise(origin.thread, position.now + 1);
   if (std::exchange(known.lastOp, origin.op) != origin.op) {
     Clock before = origin.op->clock;
     --before.chains[origin.op->chain];
@@ -98,10 +94,12 @@ void AtomicOrder::learn(const Position &position) {
 
 bool AtomicOrder::isKnown(Time then, const Origin &origin) const {
   return known.earlierOps.covers(*origin.op) ||
-         std::ranges::any_of(getGroups(origin.thread), [&](int64_t group) {
-           auto found = known.bounds.find({origin.op, origin.block, group});
-           return found != known.bounds.end() && then < found->second;
-         });
+         std::ranges::any_of(
+             std::array{kWholeBlock, origin.thread}, [&](int64_t thread) {
+               auto found =
+                   known.bounds.find({origin.op, origin.block, thread});
+               return found != known.bounds.end() && then < found->second;
+             });
 }
 
 bool AtomicOrder::search(Time then, Node root) {

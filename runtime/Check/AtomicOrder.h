@@ -52,7 +52,7 @@ private:
     std::priority_queue<Node> frontier;
     Clock earlierOps;
     const Op *lastOp = nullptr;
-    /// Exclusive bounds, by op, block and getGroups.
+    /// Exclusive bounds, by op, block and thread.
     std::map<Key, Time> bounds;
   };
 

@@ -6,6 +6,10 @@
 #include "CPU/BlockRunner.h"
 #include "CPU/SpinningLaunch.h"
 #include "Check/Checker.h"
+#include "Diagnostics.h"
+
+#include <chrono>
+#include <utility>
 
 namespace heddle::runtime::check {
 namespace {
@@ -52,11 +56,8 @@ public:
       for (Agent &agent : block->threads)
         agent.arrival = nullptr;
       block->passBarrier(checker->timeline);
-      shareAtomics(block->threads);
-    } else if (site->has(abi::OrdersSubgroup)) {
-      std::span<Agent> subgroup = block->getSubgroup(first.thread);
-      block->passSubgroupBarrier(checker->timeline, subgroup);
-      shareAtomics(subgroup);
+      if (op.tracksAtomics)
+        checker->atomics.share(block->threads);
     }
   }
 
@@ -67,15 +68,23 @@ public:
     block->resume(checker->timeline);
   }
 
-  uint64_t getProgress() override { return checker->progress; }
-
-private:
-  void shareAtomics(std::span<Agent> agents) {
-    if (op.tracksAtomics)
-      checker->atomics.share(agents);
+  /// A fault may leave threads polling for ever, and then it is time to report.
+  uint64_t getProgress() override {
+    constexpr std::chrono::seconds kPatience{2};
+    auto now = std::chrono::steady_clock::now();
+    uint64_t before = std::exchange(progress, checker->progress);
+    if (before != progress)
+      progressedAt = now;
+    else if (now - progressedAt > kPatience && !checker->reports.isEmpty())
+      fail(nullptr, "kernel '%s' polls for something that does not come",
+           op.kernel);
+    return progress;
   }
 
+private:
   Op &op;
+  uint64_t progress = UINT64_MAX;
+  std::chrono::steady_clock::time_point progressedAt;
   static inline constinit thread_local Block *block = nullptr;
 };
 

@@ -57,8 +57,8 @@ void heddleCheckBegin(const abi::Site *sites, abi::Permit *permits,
   checker = new Checker;
   for (const abi::Site &site : std::span(sites, numSites))
     checker->sites.push_back({strings + site.where, strings + site.text,
-                              site.size, site.flags, checker->sites.size(),
-                              &checker->buffers.none});
+                              site.size, site.flags, site.source, site.sources,
+                              checker->sites.size(), &checker->buffers.none});
   checker->timeline.setTick(std::bit_ceil<Time>(numSites) << SiteShift);
   checker->permits.table = permits;
   checker->programFlags = programFlags;

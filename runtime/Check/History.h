@@ -8,6 +8,7 @@
 #include "heddle/Runtime/CheckAbi.h"
 
 #include <optional>
+#include <vector>
 
 namespace heddle::runtime::check {
 
@@ -58,8 +59,8 @@ public:
   /// The same for writes, in spans too.
   Time latestWrite = 0;
   std::vector<Span> spans;
-  /// An op that all the spans come before, by its chain and position.
-  std::optional<std::pair<uint32_t, uint64_t>> spansPrecede;
+  /// The number of an op that all the spans come before.
+  std::optional<uint64_t> spansPrecede;
 };
 
 } // namespace heddle::runtime::check

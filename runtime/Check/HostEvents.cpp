@@ -38,6 +38,8 @@ public:
       op->clock = std::move(clock);
       checker->timeline.place(*op);
       clock = op->clock;
+    } else {
+      checker->timeline.extend(clock);
     }
     bool isQueued = op && order.async && (numQueued > 0 || !op->isSerial);
     numQueued += isQueued;
@@ -70,11 +72,11 @@ private:
   void await(const Clock &clock) {
     Clock &known = checker->renewHost();
     known.join(clock);
-    checker->timeline.extendHorizon(known);
+    checker->timeline.extend(known);
     if (numQueued > 0 || (checker->programFlags & abi::HasTasks))
       return;
     // All ops to come will follow what the only host thread has waited for.
-    checker->timeline.settle(known.horizon);
+    checker->timeline.settle(known);
     if (known.horizon == checker->timeline.getNext())
       checker->atomics.clear();
     if (clocks.size() >= nextSweep) {
@@ -123,8 +125,11 @@ Token heddleCheckLaunch(int32_t number, const abi::Order *order,
   op->kind = Op::Launch;
   op->kernel = kernel->name;
   op->shape = *shape;
-  op->rowThreads = std::bit_ceil<uint64_t>(shape->block[0] * shape->block[1] *
-                                           shape->block[2]);
+  op->numAgents = op->numThreads =
+      shape->block[0] * shape->block[1] * shape->block[2];
+  if (site.has(abi::BySubgroup))
+    op->numAgents += (op->numThreads - 1) / abi::kSubgroupSize + 1;
+  op->rowThreads = std::bit_ceil(op->numAgents);
   op->reachesHost = site.has(abi::ReachesHost);
   op->isSerial = !(kernel->flags & abi::Spins);
   op->interleavesThreads = site.has(abi::Interleaves);

@@ -136,8 +136,13 @@ using namespace heddle::runtime::check;
 void *heddleCheckAccess(int32_t number, const void *base, void *address,
                         const void *value, int32_t isOutside) {
   Turn turn;
-  Agent &agent = *turn.agent;
   Site &site = checker->sites[number];
+  Agent &running = *turn.agent;
+  Agent &agent =
+      site.has(abi::BySubgroup)
+          ? running.block->threads[running.op->numThreads +
+                                   running.thread / abi::kSubgroupSize]
+          : running;
   Access access = describe(site, agent, base, address, site.size, site.flags);
   access.value = value;
   access.isFaulty = isOutside;

@@ -19,10 +19,7 @@ Finding *Reports::add(const Fault &fault) {
   }
   if (fault.kind == DataRace || fault.kind == MissingWait)
     spoil(fault.allocation);
-  if (fault.kind == BarrierDivergence)
-    divergedKernels.insert(fault.kernel);
-  if (fault.kind == OutOfBounds)
-    placesOutOfBounds.insert(fault.site->where);
+
   hasSkippedLaunch |= fault.kind == InvalidLaunch;
 
   finding = &findings.emplace_back(fault, Finding()).second;
@@ -34,33 +31,62 @@ Finding *Reports::add(const Fault &fault) {
   return finding;
 }
 
-bool Reports::isConsequence(const Fault &fault) const {
-  if (fault.kind != UninitializedRead && fault.kind != DataRace)
+/// Whether `cause` gave a load a stray value, which then steered `effect`.
+static bool steers(const Fault &cause, const Fault &effect) {
+  if (cause.kind == effect.kind || cause.kind == UnregisteredHostMemory ||
+      cause.kind == HostAccessToDeviceMemory)
     return false;
-  // A load may have come before the store that it races with.
-  if (fault.kind == UninitializedRead && spoiled.contains(fault.allocation))
-    return true;
-  // A matrix that passes the end of its rows wraps onto other elements.
-  auto isOutOfBounds = [&](const Site *site) {
-    return site && placesOutOfBounds.contains(site->where);
-  };
-  return divergedKernels.contains(fault.kernel) || isOutOfBounds(fault.site) ||
-         isOutOfBounds(fault.other);
+  for (const Site *load : {cause.site, cause.other})
+    for (const Site *site : {effect.site, effect.other})
+      if (load && site && site->heeds(*load))
+        return true;
+  return false;
 }
 
-std::vector<Finding> Reports::collect() {
+/// Whether `cause` has put accesses out of their order, or out of their place.
+static bool displaces(const Fault &cause, const Fault &effect) {
+  if (effect.kind != UninitializedRead && effect.kind != DataRace)
+    return false;
+  if (cause.kind == BarrierDivergence)
+    return cause.kernel == effect.kernel;
+  // A matrix that passes the end of its rows wraps onto other elements.
+  auto isThere = [&](const Site *site) {
+    return site && site->has(abi::BySubgroup) &&
+           std::string_view(site->where) == cause.site->where;
+  };
+  return cause.kind == OutOfBounds &&
+         (isThere(effect.site) || isThere(effect.other));
+}
+
+std::vector<const Reports::Entry *> Reports::findCauses() {
   for (size_t known = 0; known != spoiled.size();) {
     known = spoiled.size();
     for (auto [from, to] : flows)
       if (spoiled.contains(from))
         spoil(to);
   }
+  std::vector<const Entry *> causes;
+  for (const Entry &entry : findings)
+    // A load may have come before the store that it races with.
+    if (entry.first.kind != UninitializedRead ||
+        !spoiled.contains(entry.first.allocation))
+      causes.push_back(&entry);
 
+  // From the last on, so that of two that explain each other the first stays.
+  for (auto explains : {steers, displaces})
+    for (size_t i = causes.size(); i-- > 0;)
+      if (std::ranges::any_of(causes, [&](const Entry *cause) {
+            return explains(cause->first, causes[i]->first);
+          }))
+        causes.erase(causes.begin() + i);
+  return causes;
+}
+
+std::vector<Finding> Reports::collect() {
   std::vector<Finding> merged;
   std::map<std::pair<FaultKind, std::string>, size_t> positions;
-  for (const auto &[fault, finding] : findings) {
-    if (isConsequence(fault))
-      continue;
+  for (const Entry *cause : findCauses()) {
+    const auto &[fault, finding] = *cause;
     auto [entry, isNew] =
         positions.try_emplace({fault.kind, finding.place.where}, merged.size());
     if (isNew) {
@@ -91,9 +117,13 @@ std::optional<Finding::Thread> describeThread(const Origin &origin) {
     return std::array{linear % sizes[0], linear / sizes[0] % sizes[1],
                       linear / sizes[0] / sizes[1]};
   };
+  // A subgroup goes by its first thread.
+  int64_t subgroup =
+      origin.thread - static_cast<int64_t>(origin.op->numThreads);
+  int64_t thread = subgroup < 0 ? origin.thread : subgroup * abi::kSubgroupSize;
   return Finding::Thread{origin.op->kernel,
                          getId(origin.block, origin.op->shape.grid),
-                         getId(origin.thread, origin.op->shape.block)};
+                         getId(thread, origin.op->shape.block)};
 }
 
 std::optional<Finding::Thread> describeThread(const Agent &agent) {

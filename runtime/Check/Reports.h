@@ -35,17 +35,18 @@ public:
   /// A copy has passed unwritten elements from one site's buffer to another's.
   void addFlow(const Site *from, const Site *to) { flows.emplace(from, to); }
 
+  bool isEmpty() const { return findings.empty(); }
   std::vector<Finding> collect();
 
 private:
-  bool isConsequence(const Fault &fault) const;
+  using Entry = std::pair<Fault, Finding>;
 
-  std::deque<std::pair<Fault, Finding>> findings;
+  std::vector<const Entry *> findCauses();
+
+  std::deque<Entry> findings;
   std::map<Fault, Finding *> byFault;
   std::set<const Site *> spoiled;
   std::set<std::pair<const Site *, const Site *>> flows;
-  std::set<const char *> divergedKernels;
-  std::set<std::string_view> placesOutOfBounds;
   bool hasSkippedLaunch = false;
 };
 

@@ -9,37 +9,42 @@
 
 namespace heddle::runtime::check {
 
-static uint64_t countOn(const Clock &clock, uint32_t chain) {
+static bool holds(const Clock &clock, uint64_t chain, uint64_t number) {
   auto found = clock.chains.find(chain);
-  return found == clock.chains.end() ? 0 : found->second;
+  return number < clock.prefix ||
+         (found != clock.chains.end() && number <= found->second);
 }
 
 bool Clock::covers(const Op &op) const {
-  return countOn(*this, op.chain) >= op.position;
+  return holds(*this, op.chain, op.number);
 }
 
 bool Clock::covers(const Clock &other) const {
-  return std::ranges::all_of(other.chains, [&](const auto &entry) {
-    return countOn(*this, entry.first) >= entry.second;
-  });
+  return other.prefix <= prefix &&
+         std::ranges::all_of(other.chains, [&](const auto &entry) {
+           return holds(*this, entry.first, entry.second);
+         });
 }
 
 void Clock::join(const Clock &other) {
-  for (auto [chain, count] : other.chains)
-    chains[chain] = std::max(countOn(*this, chain), count);
+  prefix = std::max(prefix, other.prefix);
   horizon = std::max(horizon, other.horizon);
+  for (auto [chain, number] : other.chains)
+    if (!holds(*this, chain, number))
+      chains[chain] = number;
 }
 
 void Timeline::place(Op &op) {
-  extendHorizon(op.clock);
-  // So there are only as many chains as ops that were ever unordered at once.
-  auto open = std::ranges::find_if(op.clock.chains, [&](const auto &entry) {
-    return chainLengths[entry.first] == entry.second;
-  });
-  op.chain = open == op.clock.chains.end() ? chainLengths.size() : open->first;
-  if (op.chain == chainLengths.size())
-    chainLengths.push_back(0);
-  op.clock.chains[op.chain] = op.position = ++chainLengths[op.chain];
+  extend(op.clock);
+  op.chain = op.number = firstLinked + links.size();
+  for (auto [chain, number] : op.clock.chains) {
+    if (std::exchange(links[number - firstLinked].isLast, false)) {
+      op.chain = chain;
+      break;
+    }
+  }
+  links.push_back({op.chain});
+  op.clock.chains[op.chain] = op.number;
 }
 
 std::deque<Timeline::Run>::const_iterator Timeline::find(Time time) const {
@@ -47,7 +52,21 @@ std::deque<Timeline::Run>::const_iterator Timeline::find(Time time) const {
   return after == runs.begin() ? after : std::prev(after);
 }
 
-void Timeline::extendHorizon(Clock &clock) const {
+void Timeline::extend(Clock &clock) const {
+  // A token that joins any number of streams thus stays small.
+  clock.prefix = std::max(clock.prefix, firstLinked);
+  while (clock.prefix - firstLinked < links.size() &&
+         holds(clock, links[clock.prefix - firstLinked].chain, clock.prefix))
+    ++clock.prefix;
+  auto entries = clock.chains.extract_sequence();
+  entries.erase(std::remove_if(entries.begin(), entries.end(),
+                               [&](const auto &entry) {
+                                 return entry.second < clock.prefix;
+                               }),
+                entries.end());
+  clock.chains.adopt_sequence(boost::container::ordered_unique_range,
+                              std::move(entries));
+
   auto unordered =
       std::find_if(find(clock.horizon), runs.end(),
                    [&](const Run &run) { return !clock.covers(*run.op); });
@@ -95,10 +114,12 @@ Origin Timeline::locate(Time time) const {
           static_cast<int64_t>(time / tick % run.op->rowThreads)};
 }
 
-void Timeline::settle(Time time) {
-  settled = time;
-  while (!runs.empty() && runs.front().first < time)
+void Timeline::settle(const Clock &clock) {
+  settled = clock.horizon;
+  while (!runs.empty() && runs.front().first < settled)
     runs.pop_front();
+  for (; firstLinked < clock.prefix; ++firstLinked)
+    links.pop_front();
 }
 
 } // namespace heddle::runtime::check

@@ -8,7 +8,6 @@
 #include <boost/container/flat_map.hpp>
 #include <deque>
 #include <memory>
-#include <vector>
 
 namespace heddle::runtime::check {
 
@@ -26,8 +25,10 @@ struct Clock {
   bool covers(const Clock &other) const;
   void join(const Clock &other);
 
-  /// For each chain, how many of its ops are in the set.
-  boost::container::flat_map<uint32_t, uint64_t> chains;
+  /// All ops with lower numbers are in the set.
+  uint64_t prefix = 0;
+  /// For each chain, the number up to which its ops are, if past the prefix.
+  boost::container::flat_map<uint64_t, uint64_t> chains;
   /// All earlier times belong to ops in the set.
   Time horizon = 0;
 };
@@ -37,15 +38,19 @@ struct Op : std::enable_shared_from_this<Op> {
   enum Kind : uint8_t { Host, Transfer, Launch };
 
   Kind kind = Host;
-  uint32_t chain = 0;
-  uint64_t position = 0;
+  /// From 1, in the order of issue. A chain has the number of its first op.
+  uint64_t number = 0;
+  uint64_t chain = 0;
   /// The ops before it, and itself.
   Clock clock;
 
   // Of a launch.
   const char *kernel = nullptr;
   abi::LaunchShape shape = {};
-  /// A power of two.
+  uint64_t numThreads = 1;
+  /// The threads, then one for each subgroup if there are matrix ops.
+  uint64_t numAgents = 1;
+  /// The same, up to a power of two.
   uint64_t rowThreads = 1;
   bool reachesHost = false;
   /// Whether its atomics can order anything.
@@ -70,8 +75,8 @@ class Timeline {
 public:
   /// Makes `op`, whose clock holds the ops before it, the next of some chain.
   void place(Op &op);
-  /// Moves the clock's horizon as far as it goes.
-  void extendHorizon(Clock &clock) const;
+  /// Moves the clock's prefix and horizon as far as they go.
+  void extend(Clock &clock) const;
 
   /// The next rows go to `block` of `op`.
   void assign(Op &op, int64_t block);
@@ -86,8 +91,8 @@ public:
 
   /// `time` is not settled.
   Origin locate(Time time) const;
-  /// Forgets the times before `time`, which all that is to come will follow.
-  void settle(Time time);
+  /// Forgets what is before `clock`, since all that is to come will follow it.
+  void settle(const Clock &clock);
 
   /// Leaves room for a record to count back a few ticks from any time.
   void setTick(Time newTick) {
@@ -110,7 +115,13 @@ private:
   std::deque<Run>::const_iterator find(Time time) const;
 
   std::deque<Run> runs;
-  std::vector<uint64_t> chainLengths;
+  struct Link {
+    uint64_t chain;
+    bool isLast = true;
+  };
+  /// One for each op from `firstLinked` on.
+  std::deque<Link> links;
+  uint64_t firstLinked = 1;
   Time next = 0;
   Time opStart = 0;
 };

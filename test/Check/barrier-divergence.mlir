@@ -69,6 +69,29 @@ func.func @meet() {
 
 // -----
 
+// All threads reach it once, but in different rounds.
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c64 = arith.constant 64 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%sx = %c64, %sy = %c1, %sz = %c1) {
+    %parity = arith.remui %tx, %c2 : index
+    // FIX: %parity = arith.remui %bx, %c2 : index
+    scf.for %round = %c0 to %c2 step %c1 {
+      %mine = arith.cmpi eq, %round, %parity : index
+      scf.if %mine {
+        gpu.barrier // FAULT: barrier-divergence
+      }
+    }
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
 // A reduction says that it is uniform.
 func.func @main() {
   %c1 = arith.constant 1 : index

@@ -369,7 +369,123 @@ func.func @main() {
 
 // -----
 
-// A matrix op orders its own subgroup's accesses, but not another's.
+// Tickets happen to be taken in thread order, but nothing waits for that.
+!buffer = memref<64xi32>
+!tile = memref<64xi32, #gpu.address_space<workgroup>>
+!cell = memref<i32>
+func.func @main() {
+  %c1 = arith.constant 1 : index
+  %c64 = arith.constant 64 : index
+  %i0 = arith.constant 0 : i32
+  %i1 = arith.constant 1 : i32
+  %out = gpu.alloc host_shared () : !buffer
+  gpu.memset %out, %i0 : !buffer, i32
+  %counter = gpu.alloc host_shared () : !cell
+  gpu.memset %counter, %i0 : !cell, i32
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%sx = %c64, %sy = %c1, %sz = %c1) workgroup(%tile : !tile) {
+    memref.store %i1, %tile[%tx] : !tile // FAULT: data-race
+    // ADD: gpu.barrier
+    %ticket = memref.atomic_rmw addi %i1, %counter[] : (i32, !cell) -> i32
+    %slot = arith.index_cast %ticket : i32 to index
+    %half = arith.shrui %tx, %c1 : index
+    %x = memref.load %tile[%half] : !tile // NOTE
+    memref.store %x, %out[%slot] : !buffer
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+// An atomic hands over the index of data that is ready.
+!buffer = memref<64xi32>
+!cell = memref<i32>
+func.func @main() {
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  %i0 = arith.constant 0 : i32
+  %i1 = arith.constant 1 : i32
+  %data = gpu.alloc host_shared () : !buffer
+  gpu.memset %data, %i0 : !buffer, i32
+  %mailbox = gpu.alloc host_shared () : !cell
+  gpu.memset %mailbox, %i0 : !cell, i32
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c8, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %own = arith.addi %bx, %c1 : index
+    memref.store %i1, %data[%own] : !buffer
+    %letter = arith.index_cast %own : index to i32
+    %got = memref.atomic_rmw assign %letter, %mailbox[] : (i32, !cell) -> i32
+    %at = arith.index_cast %got : i32 to index
+    %x = memref.load %data[%at] : !buffer
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+// The stray value makes a barrier diverge, and an index go too far. Neither is the cause.
+!buffer = memref<64xi32>
+!tile = memref<64xi32, #gpu.address_space<workgroup>>
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c40 = arith.constant 40 : index
+  %c64 = arith.constant 64 : index
+  %i0 = arith.constant 0 : i32
+  %i2 = arith.constant 2 : i32
+  %data = gpu.alloc host_shared () : !buffer
+  gpu.memset %data, %i0 : !buffer, i32
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%sx = %c64, %sy = %c1, %sz = %c1) workgroup(%tile : !tile) {
+    %writes = arith.cmpi eq, %tx, %c40 : index
+    scf.if %writes {
+      memref.store %i2, %tile[%c0] : !tile // FAULT: data-race
+    }
+    // ADD: gpu.barrier
+    %x = memref.load %tile[%c0] : !tile // NOTE
+    %rounds = arith.index_cast %x : i32 to index
+    scf.for %round = %c0 to %rounds step %c1 {
+      gpu.barrier
+    }
+    %last = arith.subi %rounds, %c1 : index
+    %y = memref.load %data[%last] : !buffer
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+// No lane owns an element of a matrix, even in a block of one subgroup.
+!halves = memref<16x24xf16>
+!matrix = !gpu.mma_matrix<16x16xf16, "COp">
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c16 = arith.constant 16 : index
+  %c32 = arith.constant 32 : index
+  %c256 = arith.constant 256 : index
+  %data = gpu.alloc () : !halves
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%sx = %c32, %sy = %c1, %sz = %c1) {
+    %one = arith.constant 1.0 : f16
+    scf.for %n = %tx to %c256 step %c32 {
+      %row = arith.divui %n, %c16 : index
+      %column = arith.remui %n, %c16 : index
+      memref.store %one, %data[%row, %column] : !halves // FAULT: data-race
+    }
+    // ADD: gpu.barrier
+    %m = gpu.subgroup_mma_load_matrix %data[%c0, %c0] {leadDimension = 24 : index} : !halves -> !matrix // NOTE
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+// The matrix ops of one subgroup are in order, but not those of two.
 !halves = memref<16x24xf16>
 !matrix = !gpu.mma_matrix<16x16xf16, "COp">
 func.func @main() {

@@ -35,6 +35,37 @@ func.func @main() {
 
 // -----
 
+// Another kernel waits for the one that did not run. The check ends all the same.
+!cell = memref<i32>
+func.func @main() {
+  %c1 = arith.constant 1 : index
+  %i0 = arith.constant 0 : i32
+  %i1 = arith.constant 1 : i32
+  %flag = gpu.alloc host_shared () : !cell
+  gpu.memset %flag, %i0 : !cell, i32
+  %threads = arith.constant 2000 : index
+  // FIX: %threads = arith.constant 1000 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) // FAULT: invalid-launch
+      threads(%tx, %ty, %tz) in (%sx = %threads, %sy = %c1, %sz = %c1) {
+    %old = memref.atomic_rmw addi %i1, %flag[] : (i32, !cell) -> i32
+    gpu.terminator
+  }
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    scf.while : () -> () {
+      %seen = memref.atomic_rmw addi %i0, %flag[] : (i32, !cell) -> i32
+      %again = arith.cmpi eq, %seen, %i0 : i32
+      scf.condition(%again)
+    } do {
+      scf.yield
+    }
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
 // An empty grid, and a block that is too deep.
 func.func @main() {
   %c1 = arith.constant 1 : index

@@ -144,6 +144,31 @@ func.func @main() {
 
 // -----
 
+// One token joins 100,000 launches, which must take no more than linear time and memory.
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c5 = arith.constant 5 : index
+  %c100000 = arith.constant 100000 : index
+  %i1 = arith.constant 1 : i32
+  %data = gpu.alloc host_shared () : memref<100000xi32>
+  %start = gpu.wait async
+  %all = scf.for %n = %c0 to %c100000 step %c1 iter_args(%so_far = %start) -> !gpu.async.token {
+    %done = gpu.launch async [%start] blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+        threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+      memref.store %i1, %data[%n] : memref<100000xi32>
+      gpu.terminator
+    }
+    %joined = gpu.wait async [%so_far, %done]
+    scf.yield %joined : !gpu.async.token
+  }
+  gpu.wait [%all]
+  %x = memref.load %data[%c5] : memref<100000xi32>
+  return
+}
+
+// -----
+
 // The host may use the elements that a kernel does not, and read those that it reads.
 !buffer = memref<64xi32>
 func.func @main() {

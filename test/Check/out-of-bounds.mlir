@@ -59,6 +59,33 @@ func.func @main() {
 
 // -----
 
+// Nor are the stores that a stray load sends to one element reported as a race.
+!buffer = memref<64xi32>
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c60 = arith.constant 60 : index
+  %i0 = arith.constant 0 : i32
+  %out = gpu.alloc host_shared () : !buffer
+  gpu.memset %out, %i0 : !buffer, i32
+  %indices = gpu.alloc host_shared (%c60) : memref<?xindex>
+  scf.for %n = %c0 to %c60 step %c1 {
+    memref.store %n, %indices[%n] : memref<?xindex>
+  }
+  %threads = arith.constant 64 : index
+  // FIX: %threads = arith.constant 60 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+      threads(%tx, %ty, %tz) in (%sx = %threads, %sy = %c1, %sz = %c1) {
+    %at = memref.load %indices[%tx] : memref<?xindex> // FAULT: out-of-bounds
+    %own = arith.index_cast %tx : index to i32
+    memref.store %own, %out[%at] : !buffer
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
 // Within the view, but the view hangs over the end of its rows.
 !grid = memref<4x8xi32>
 !window = memref<2x4xi32, strided<[8, 1], offset: ?>>

@@ -23,6 +23,8 @@ inline constexpr llvm::StringLiteral kFusedRowAttr = "heddle.fused_row";
 inline constexpr llvm::StringLiteral kHostGlobalAttr = "heddle.host_global";
 /// On the buffers through which a matrix product passes its operands.
 inline constexpr llvm::StringLiteral kOperandAttr = "heddle.operand";
+/// On the address of an element that a matrix op loads or stores.
+inline constexpr llvm::StringLiteral kMatrixAttr = "heddle.matrix";
 /// On a host op that is to be checked: its number in the table of sites.
 inline constexpr llvm::StringLiteral kSiteAttr = "heddle.site";
 
@@ -42,6 +44,9 @@ struct BlockSize {
 
 /// Whether `op` is, or holds, a point where the whole block meets.
 bool hasBlockSync(mlir::Operation *op);
+
+/// Whether `op` is a loop in which a thread can go round without some barrier.
+bool canSkipBarrier(mlir::Operation *op);
 
 /// Whether `op` needs the threads of its subgroup, and no others.
 bool isSubgroupOp(mlir::Operation *op);

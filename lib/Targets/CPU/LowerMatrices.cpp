@@ -78,7 +78,9 @@ public:
     return llvm::map_to_vector(positions(matrixType), [&](Position at) {
       if (op.getTranspose())
         std::swap(at.row, at.column);
-      return advance(base, element, add(mul(at.row, lead), at.column));
+      Value pointer = advance(base, element, add(mul(at.row, lead), at.column));
+      pointer.getDefiningOp()->setAttr(kMatrixAttr, getUnitAttr());
+      return pointer;
     });
   }
 

@@ -17,7 +17,8 @@ namespace {
 /// brings them together again after a branch.
 class FiberLowering {
 public:
-  explicit FiberLowering(gpu::GPUModuleOp module) : symbols(module) {
+  FiberLowering(gpu::GPUModuleOp module, bool strictBarriers)
+      : symbols(module), strictBarriers(strictBarriers) {
     for (auto function : module.getOps<func::FuncOp>())
       if (findOp(function, isCollective))
         calleesHaveSites = true;
@@ -42,6 +43,8 @@ public:
                   (isCollective(inner) && inner->getParentOp() != op));
         });
     std::optional<abi::Scope> scope;
+    if (strictBarriers && canSkipBarrier(op))
+      scope = abi::BlockScope;
     for (Region &region : op->getRegions())
       for (Block &block : region)
         for (Operation *inner :
@@ -119,13 +122,16 @@ private:
   }
 
   SymbolTable symbols;
+  bool strictBarriers;
   bool calleesHaveSites = false;
   int32_t numSites = 0;
 };
 
 struct LowerToFibersPass : heddle::impl::LowerToFibersBase<LowerToFibersPass> {
+  using Base::Base;
+
   void runOnOperation() override {
-    FiberLowering lowering(getOperation());
+    FiberLowering lowering(getOperation(), strictBarriers);
     for (auto function : collect<FunctionOpInterface>(getOperation()))
       lowering.lower(function);
     for (ThreadIndexOp op : collect<ThreadIndexOp>(getOperation())) {

@@ -20,7 +20,7 @@ void Bounds::onStrayAccess(Access &access) {
         std::to_string(static_cast<int64_t>(access.offset)) +
         " is outside its buffer, which has " + std::to_string(buffer.size);
     finding->advice =
-        "make the view or the cast fit the buffer, or allocate more";
+        "stay within the buffer, however large a view or a cast makes it seem";
   }
 }
 

@@ -20,7 +20,7 @@ void Convergence::checkAttendance(const Meeting &meeting) {
   const cpu::Request &first = *meeting.requests.front();
   bool inSubgroup = first.scope == abi::SubgroupScope;
   std::span<Agent> expected =
-      inSubgroup ? block.getSubgroup(first.thread) : std::span(block.threads);
+      inSubgroup ? block.getSubgroup(first.thread) : block.getThreads();
   // After one barrier has gone wrong, the threads are out of step at the rest.
   if (meeting.requests.size() == expected.size() ||
       std::exchange(block.hasDiverged, true))

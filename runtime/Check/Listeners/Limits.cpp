@@ -28,16 +28,18 @@ static std::optional<std::string> findGpuProblem(const abi::LaunchShape &shape,
            " bytes of static workgroup memory, but the limit is " +
            to_string(abi::kMaxGpuStaticBytes);
   if (int64_t bytes = staticBytes + shape.dynamicSharedBytes;
-      bytes > abi::kMaxGpuWorkgroupBytes)
-    return to_string(bytes) + " bytes of workgroup memory, but the limit is " +
+      shape.dynamicSharedBytes < 0 || bytes > abi::kMaxGpuWorkgroupBytes)
+    return to_string(bytes) +
+           " bytes of workgroup memory, but the size must be 0 to " +
            to_string(abi::kMaxGpuWorkgroupBytes);
   return std::nullopt;
 }
 
 void Limits::onLaunch(LaunchAttempt &launch) {
-  std::optional<std::string> problem = findLaunchProblem(launch.shape);
+  std::optional<std::string> problem =
+      findGpuProblem(launch.shape, launch.site.size);
   if (!problem)
-    problem = findGpuProblem(launch.shape, launch.site.size);
+    problem = findLaunchProblem(launch.shape);
   if (!problem)
     return;
   launch.isSkipped = true;

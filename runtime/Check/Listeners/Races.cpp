@@ -43,7 +43,8 @@ void Races::onConflict(Visit &visit, uint64_t offset, Record record) {
   const Access &access = visit.access;
   Cell cell(world, *access.buffer, 0);
   Time then = cell.getTime(record);
-  if (world.atomics.orders(then, access.agent))
+  if (!access.has(abi::IgnoresAtomics) &&
+      world.atomics.orders(then, access.agent))
     return;
   Party earlier = {cell.getSite(record), world.timeline.locate(then)};
   Party later = {access.site, access.agent.getOrigin()};
@@ -137,7 +138,7 @@ bool Races::keepAsSpan(const Visit &visit) {
 void Races::reviewSpans(Access &access) {
   Buffer &buffer = *access.buffer;
   History &history = buffer.history;
-  std::pair op(access.agent.op->chain, access.agent.op->position);
+  uint64_t op = access.agent.op->number;
   if (std::exchange(history.spansPrecede, op) == op)
     return;
   Time dead = world.timeline.settled;

@@ -230,6 +230,10 @@ def LowerToFibers : DevicePass<"heddle-lower-to-fibers"> {
     Numbers the points where threads meet in program order, and adds one to the
     end of each loop in which threads could otherwise mix iterations.
   }];
+  let options = [
+    Option<"strictBarriers", "strict-barriers", "bool", "false",
+           "Keep threads in different iterations from meeting at a barrier">
+  ];
 }
 
 def LowerMath : ModulePass<"heddle-lower-math"> {

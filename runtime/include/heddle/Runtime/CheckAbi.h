@@ -36,8 +36,6 @@ enum SiteFlags : int64_t {
   // Of a collective.
   /// All threads of the block, or of the subgroup, must take part.
   Uniform = 1 << 11,
-  /// It orders the accesses of the subgroup's threads.
-  OrdersSubgroup = 1 << 12,
 
   // Of a launch. It also has Atomic and Acquires if an access in the kernel
   // has.
@@ -50,6 +48,11 @@ enum SiteFlags : int64_t {
   /// the buffer between the barriers around the load. Elsewhere, the launch
   /// writes only to the buffers that heddleCheckTarget has named.
   Quiet = 1 << 15,
+  /// Of a matrix's element, which no one lane accesses, and of its launch.
+  BySubgroup = 1 << 12,
+  /// Of an access that is the same whatever the kernel's atomics return. If
+  /// they come before it in this run, that is luck.
+  IgnoresAtomics = 1 << 16,
 };
 
 /// An op that sends events.
@@ -61,6 +64,10 @@ struct Site {
   /// many lanes of a shuffle get a result.
   int64_t size;
   int64_t flags;
+  /// Its function's number times 64, plus the bit that stands for it as a load.
+  int64_t source;
+  /// The bits of the loads that decide whether it runs, and at which address.
+  uint64_t sources;
 };
 
 /// Addresses at which a site's load needs no event, since none could be a
