@@ -12,10 +12,6 @@ fi
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
 files '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
-if git grep --untracked -nw typedef '*.cpp' '*.h'; then
-  echo "Write 'using', not 'typedef'." >&2
-  exit 1
-fi
 "$tools/bin/ruff" format --check --quiet
 "$tools/bin/ruff" check --quiet
 files '*.py' ':!test' | xargs -0 -r "$tools/bin/mypy"

@@ -6,7 +6,7 @@ gpu.module @device {
   // CHECK: heddle.call "heddleSync"(%c0_i32, %c2_i32)
   // CHECK: scf.for
   // CHECK: heddle.call "heddleReduce"(%c1_i32{{[_0-9]*}},
-  // CHECK: heddle.call "heddleSync"(%c2_i32_{{[0-9]+}}, %c1_i32_{{[0-9]+}})
+  // CHECK: heddle.call "heddleSync"(%c2_i32{{[_0-9]*}}, %c1_i32{{[_0-9]*}})
   // CHECK-NEXT: }
   // CHECK: scf.for
   // CHECK: heddle.call "heddleReduce"(%c3_i32{{[_0-9]*}},
