@@ -35,6 +35,7 @@ def main() -> None:
     axes.set_xscale("log")
     ticks = [1, 2, 4, 8, 16, 32, 64]
     axes.set_xticks(ticks, [f"{tick}x" for tick in ticks])
+    axes.set_xlim(left=0.65)
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlabel("Time of the faster of PoCL and Intel OpenCL / time of Heddle")
     axes.axvline(1, color="black", linewidth=0.8)
