@@ -45,7 +45,7 @@ std::optional<Values> heddle::splitMovement(ElementBuilder &b, Operation *op) {
           return Values(
               ArrayRef(all).slice(std::max<int64_t>(start, 0), count));
         }
-        Values chosen(ArrayRef(all).take_front(count));
+        Values chosen(all.begin(), all.begin() + count);
         for (auto [i, position] :
              llvm::enumerate(getPositions(extract.getSourceVectorType())))
           chosen[i % count] = b.createOrFold<arith::SelectOp>(
