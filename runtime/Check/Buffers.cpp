@@ -14,7 +14,7 @@ static constexpr uint64_t kLargeBytes = 256 << 10;
 std::vector<int64_t> Buffer::getElement(uint64_t offset) const {
   std::vector<int64_t> indices(sizes.size());
   auto rest = static_cast<int64_t>(offset) / std::max<int64_t>(elementBytes, 1);
-  for (size_t dim = sizes.size(); dim-- > 1 && sizes[dim] > 0;) {
+  for (int64_t dim = std::ssize(sizes) - 1; dim > 0 && sizes[dim] > 0; --dim) {
     indices[dim] = rest % sizes[dim];
     rest /= sizes[dim];
   }
