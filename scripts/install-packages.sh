@@ -9,7 +9,7 @@ build)
     libzstd-dev zlib1g-dev'
   ;;
 lint) packages='clang-format-22 clang-tidy-22 git python3-venv' ;;
-bench) packages='g++ ocl-icd-opencl-dev python3-matplotlib' ;;
+bench) packages='g++ ocl-icd-opencl-dev oclgrind python3-matplotlib' ;;
 *)
   echo "usage: $0 build|lint|bench" >&2
   exit 2
