@@ -44,7 +44,7 @@ add_heddle_library(HeddleCheck
   Check/KeepReads.cpp
   Check/QuietLoads.cpp
   Check/Sites.cpp
-  PRECOMPILED LINK HeddleSupport)
+  PRECOMPILED LINK HeddleAnalysis)
 
 add_heddle_library(HeddleCPU
   Targets/CPU/EmitEntries.cpp

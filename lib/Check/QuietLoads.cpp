@@ -1,6 +1,7 @@
 // Finds the loads of a kernel that none of its writes can race with.
 
 #include "QuietLoads.h"
+#include "heddle/Analysis/Addresses.h"
 #include "heddle/Support/AbiBuilder.h"
 
 using namespace mlir;
@@ -13,8 +14,7 @@ static bool isMemory(Type type) {
 /// The kernel's argument, attribution or allocation that `memory` points into,
 /// or its dynamic shared memory. Null if it is not known.
 static Value getRoot(Value memory) {
-  while (auto gep = memory.getDefiningOp<LLVM::GEPOp>())
-    memory = gep.getBase();
+  memory = getRootPointer(memory);
   if (auto base = memory.getDefiningOp<BasePointerOp>())
     memory = base.getMemref();
   memory = getViewedMemRef(memory);

@@ -2,13 +2,13 @@
 
 #include "Profile.h"
 #include "Diagnostics.h"
+#include "Json.h"
 #include "heddle/Runtime/Abi.h"
 #include "heddle/Support/CodeBuilder.h"
 
 #include "mlir/IR/Remarks.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Threading.h"
 
 using namespace mlir;
@@ -160,9 +160,7 @@ llvm::Error Profile::writeTrace(StringRef path) const {
     json.array([&] {
       for (const Event &event : events)
         json.value(
-            llvm::json::Object{{"name", llvm::json::isUTF8(event.name)
-                                            ? event.name.str()
-                                            : llvm::json::fixUTF8(event.name)},
+            llvm::json::Object{{"name", asText(event.name)},
                                {"cat", event.category},
                                {"ph", "X"},
                                {"ts", microseconds(event.start - origin)},

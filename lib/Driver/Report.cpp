@@ -2,10 +2,10 @@
 
 #include "Report.h"
 #include "Diagnostics.h"
+#include "Json.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 
 using namespace llvm;
 using namespace heddle;
@@ -97,11 +97,6 @@ static void printText(ArrayRef<Finding> findings, SourceMgr &sources,
 //===----------------------------------------------------------------------===//
 // JSON
 //===----------------------------------------------------------------------===//
-
-/// A file's name or a kernel's may be any bytes.
-static json::Value asText(StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-}
 
 static json::Value getLocation(StringRef where) {
   std::optional<SourcePosition> position = SourcePosition::parse(where);

@@ -49,7 +49,7 @@ void Block::resume(Timeline &timeline) {
   siblingsSince = ownSince = UINT64_MAX;
 }
 
-void Block::moveTo(Timeline &timeline, Agent &agent, size_t row) {
+Time Block::getRow(Timeline &timeline, size_t row) {
   if (row == rows.size()) {
     if (ownSince == UINT64_MAX) {
       timeline.assign(*op, number);
@@ -57,19 +57,17 @@ void Block::moveTo(Timeline &timeline, Agent &agent, size_t row) {
     }
     rows.push_back(timeline.takeRow());
   }
-  agent.row = row;
-  agent.now = rows[row] + agent.thread * timeline.tick;
-  agent.releasedAt = nullptr;
+  return rows[row];
 }
 
 void Block::advance(Timeline &timeline, Agent &agent) {
-  moveTo(timeline, agent, agent.row + 1);
+  agent.now = getRow(timeline, ++agent.row) + agent.thread * timeline.tick;
+  agent.releasedAt = nullptr;
 }
 
 void Block::passBarrier(Timeline &timeline) {
   rows.clear();
-  moveTo(timeline, threads.front(), 0);
-  Time met = rows.front();
+  Time met = getRow(timeline, 0);
   for (Time now = met; Agent &agent : threads) {
     agent.row = 0;
     agent.now = std::exchange(now, now + timeline.tick);

@@ -81,7 +81,8 @@ struct Block {
   std::unordered_map<const void *, uint64_t> releases;
 
 private:
-  void moveTo(Timeline &timeline, Agent &agent, size_t row);
+  /// The first time of a row, which is taken if it is the next one.
+  Time getRow(Timeline &timeline, size_t row);
 
   /// Those since the last barrier.
   std::vector<Time> rows;

@@ -8,7 +8,7 @@ std::optional<Record> Cell::asStepped(Record record) const {
   if (record & IsStepped)
     return record;
   Record mask = record & ByteMask;
-  int64_t bytes = getSite(record).size;
+  int64_t bytes = world.getSite(record).size;
   int first = std::countr_zero(mask);
   if (bytes < 1 || bytes > 2 || first % bytes != 0 ||
       mask >> first != (1U << bytes) - 1)

@@ -23,7 +23,7 @@ public:
           visit(record & ~HasMore);
         continue;
       }
-      uint64_t bytes = getSite(record).size;
+      uint64_t bytes = world.getSite(record).size;
       Record piece = record & ~(HasMore | IsStepped | ByteMask);
       for (Record mask = (1U << bytes) - 1; mask & ByteMask;
            mask <<= bytes, piece += world.timeline.tick)
@@ -48,11 +48,6 @@ public:
     for (size_t layer = 0; layer < numKept; ++layer)
       buffer.history.getLayer(buffer.site->where, layer, buffer.size)[index] =
           kept[layer] | (layer + 1 < numKept ? HasMore : Record{0});
-  }
-
-  Time getTime(Record record) const { return record & -world.timeline.tick; }
-  const Site &getSite(Record record) const {
-    return world.sites[(record & (world.timeline.tick - 1)) >> SiteShift];
   }
 
 private:

@@ -12,6 +12,11 @@ namespace heddle::runtime::check {
 
 /// What all checks share.
 struct World {
+  Time getTime(Record record) const { return record & -timeline.tick; }
+  const Site &getSite(Record record) const {
+    return sites[(record & (timeline.tick - 1)) >> SiteShift];
+  }
+
   std::vector<Site> sites;
   Timeline timeline;
   AtomicOrder atomics{timeline};

@@ -41,12 +41,11 @@ bool Races::Visit::keepsValue() {
 
 void Races::onConflict(Visit &visit, uint64_t offset, Record record) {
   const Access &access = visit.access;
-  Cell cell(world, *access.buffer, 0);
-  Time then = cell.getTime(record);
+  Time then = world.getTime(record);
   if (!access.has(abi::IgnoresAtomics) &&
       world.atomics.orders(then, access.agent))
     return;
-  Party earlier = {cell.getSite(record), world.timeline.locate(then)};
+  Party earlier = {world.getSite(record), world.timeline.locate(then)};
   Party later = {access.site, access.agent.getOrigin()};
   Op::Kind earlierKind = earlier.origin.op->kind;
   Op::Kind laterKind = later.origin.op->kind;
@@ -86,7 +85,7 @@ void Races::updateCell(Visit &visit, uint64_t index, Record mask) {
     bool isAlike = ((record ^ mine) & kKind) == 0;
     if (!overlap || (!isAlike && !conflicts(record, mine)))
       return cell.keep(record);
-    Time then = cell.getTime(record);
+    Time then = world.getTime(record);
     Relation relation = agent.relate(world.timeline, then);
     if (relation != Relation::Ordered && conflicts(record, mine))
       onConflict(visit, index * History::kCellBytes + std::countr_zero(overlap),
@@ -143,7 +142,7 @@ void Races::reviewSpans(Access &access) {
     return;
   Time dead = world.timeline.settled;
   std::erase_if(history.spans, [&](const History::Span &span) {
-    Time then = span.record & -world.timeline.tick;
+    Time then = world.getTime(span.record);
     if (then < dead)
       return true;
     if (access.agent.relate(world.timeline, then) == Relation::Ordered)

@@ -40,8 +40,7 @@ public:
     constexpr Record kFlags = (Record{1} << SiteShift) - 1;
     if (((first | mine) & kFlags) == ByteMask &&
         (first & ByteMask) == ByteMask &&
-        isFinal(agent,
-                agent.relate(world.timeline, first & -world.timeline.tick)))
+        isFinal(agent, agent.relate(world.timeline, world.getTime(first))))
       return;
     Visit visit = prepare(access);
     updateCell(visit, cell, ByteMask);

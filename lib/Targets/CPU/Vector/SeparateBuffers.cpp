@@ -1,6 +1,6 @@
 // Adds a version of a kernel for arguments that do not overlap.
 
-#include "heddle/Support/CodeBuilder.h"
+#include "heddle/Support/AbiBuilder.h"
 #include "heddle/Targets/CPU/Passes.h"
 
 namespace heddle {
@@ -13,9 +13,7 @@ using namespace heddle;
 
 /// The kernel argument that `memref` is a view of, or null.
 static BlockArgument getRoot(Value memref) {
-  while (auto view = memref.getDefiningOp<ViewLikeOpInterface>())
-    memref = view.getViewSource();
-  auto argument = dyn_cast<BlockArgument>(memref);
+  auto argument = dyn_cast<BlockArgument>(getViewedMemRef(memref));
   if (argument && isa<gpu::GPUFuncOp>(argument.getOwner()->getParentOp()) &&
       isa<MemRefType>(argument.getType()))
     return argument;
