@@ -3,17 +3,21 @@ add_subdirectory(Input)
 add_heddle_library(HeddleSupport
   Dialect/HeddleOps.cpp
   Support/AbiBuilder.cpp
+  Support/Atomics.cpp
   Support/CodeBuilder.cpp
   Support/Elements/Access.cpp
   Support/Elements/Arithmetic.cpp
   Support/Elements/ElementBuilder.cpp
   Support/Elements/Movement.cpp
+  Support/Messages.cpp
+  Support/Reductions.cpp
   Support/Types.cpp
   PRECOMPILED)
 
 add_heddle_library(HeddleAnalysis
   Analysis/AccessGroups.cpp
   Analysis/Addresses.cpp
+  Analysis/IndexRanges.cpp
   Analysis/Polling.cpp
   Analysis/Shape.cpp
   Analysis/ShapeAnalysis.cpp
@@ -21,17 +25,29 @@ add_heddle_library(HeddleAnalysis
   PRECOMPILED LINK HeddleSupport)
 
 add_heddle_library(HeddleTransforms
+  Transforms/BlockReducer.cpp
   Transforms/CheckSupport.cpp
+  Transforms/Convergence.cpp
   Transforms/ExpandCompoundOps.cpp
   Transforms/ExpandMemoryOps.cpp
   Transforms/ExpandScalarOps.cpp
   Transforms/ExpandVectorOps.cpp
+  Transforms/IndexNarrower.cpp
+  Transforms/LowerCollectives.cpp
+  Transforms/LowerMatrices.cpp
+  Transforms/LowerSubgroupOps.cpp
+  Transforms/MaskedLoops.cpp
+  Transforms/MergeKernels.cpp
+  Transforms/NarrowIndices.cpp
   Transforms/OutlineKernels.cpp
+  Transforms/PassHostGlobals.cpp
+  Transforms/PlaceMemory.cpp
   Transforms/Regions.cpp
   Transforms/SpecializeKernels.cpp
   Transforms/StructureHost.cpp
   Transforms/StructureKernels.cpp
-  PRECOMPILED LINK HeddleSupport)
+  Transforms/SubgroupBuilder.cpp
+  PRECOMPILED LINK HeddleAnalysis)
 
 add_heddle_library(HeddleCheck
   Check/Influences.cpp
@@ -49,9 +65,7 @@ add_heddle_library(HeddleCheck
 add_heddle_library(HeddleCPU
   Targets/CPU/EmitEntries.cpp
   Targets/CPU/LowerAtomics.cpp
-  Targets/CPU/LowerMatrices.cpp
   Targets/CPU/LowerMessages.cpp
-  Targets/CPU/LowerSubgroupOps.cpp
   Targets/CPU/LowerToFibers.cpp
   Targets/CPU/MarkPolling.cpp
   Targets/CPU/Math/Expr.cpp
@@ -59,8 +73,6 @@ add_heddle_library(HeddleCPU
   Targets/CPU/Math/Library.cpp
   Targets/CPU/Math/LowerMath.cpp
   Targets/CPU/Math/Primitives.cpp
-  Targets/CPU/PlaceMemory.cpp
-  Targets/CPU/Reductions.cpp
   Targets/CPU/SelectEngine.cpp
   Targets/CPU/Vector/BlockCode.cpp
   Targets/CPU/Vector/ConvergeBarriers.cpp
@@ -95,7 +107,7 @@ add_heddle_library(HeddleCPU
   Targets/CPU/Vector/WidenMemory.cpp
   Targets/CPU/Vector/WidenSerial.cpp
   Targets/CPU/Vector/Widener.cpp
-  PRECOMPILED LINK HeddleAnalysis)
+  PRECOMPILED LINK HeddleTransforms)
 
 add_heddle_library(HeddleHost
   Host/FinalizeLLVM.cpp

@@ -6,6 +6,13 @@
 using namespace mlir;
 using namespace heddle;
 
+/// Upstream calls these pure, though they involve other lanes.
+static bool readsOtherLanes(Operation *op) {
+  return isa<gpu::ShuffleOp, gpu::RotateOp, gpu::SubgroupBroadcastOp,
+             gpu::SubgroupMmaComputeOp, gpu::SubgroupMmaExtractThreadLocalOp>(
+      op);
+}
+
 bool heddle::isRepeatable(Operation *op) {
   return TypeSwitch<Operation *, bool>(op)
       .Case<LLVM::LoadOp, LLVM::StoreOp>([](auto access) {
@@ -13,16 +20,19 @@ bool heddle::isRepeatable(Operation *op) {
                access.getOrdering() == LLVM::AtomicOrdering::not_atomic;
       })
       .Case([](LLVM::AssumeOp) { return true; })
-      .Default(op->getNumRegions() == 0 && isMemoryEffectFree(op));
+      .Default(op->getNumRegions() == 0 && isMemoryEffectFree(op) &&
+               !readsOtherLanes(op));
 }
 
 bool heddle::isFreeToRun(Operation *op) {
-  return op->getNumRegions() == 0 && isMemoryEffectFree(op) && !mayTrap(op);
+  return op->getNumRegions() == 0 && isMemoryEffectFree(op) && !mayTrap(op) &&
+         !readsOtherLanes(op);
 }
 
 ShapeAnalysis::ShapeAnalysis(gpu::GPUFuncOp kernel, Scope scope)
-    : scope(scope) {
-  for (Value argument : kernel.getArguments())
+    : scope(scope), blockSize(BlockSize::of(kernel)) {
+  for (Value argument : kernel.front().getArguments().drop_back(
+           kernel.getNumPrivateAttributions()))
     set(argument, Shape::uniform());
   do {
     changed = false;
@@ -47,6 +57,13 @@ bool ShapeAnalysis::isDivergent(Operation *op) const {
     return varies(loop.getLowerBound()) || varies(loop.getUpperBound()) ||
            varies(loop.getStep());
   return varies(cast<scf::IfOp>(op).getCondition());
+}
+
+bool ShapeAnalysis::isReachedByAll(Operation *op) const {
+  for (op = op->getParentOp(); !isa<gpu::GPUFuncOp>(op); op = op->getParentOp())
+    if (!isa<scf::IfOp, scf::ForOp, scf::WhileOp>(op) || isDivergent(op))
+      return false;
+  return true;
 }
 
 void ShapeAnalysis::set(Value value, const Shape &shape) {
@@ -134,6 +151,23 @@ void ShapeAnalysis::visit(Operation *op, bool diverged) {
     set(result, shape);
 }
 
+Shape ShapeAnalysis::inferId(Operation *op) const {
+  if (scope != Scope::Subgroup)
+    return Shape::varying();
+  if (isa<gpu::SubgroupIdOp>(op))
+    return Shape::uniform();
+  Shape lanes =
+      Shape::offsetsFromBase(llvm::to_vector(llvm::seq(abi::kSubgroupSize)),
+                             llvm::Log2_64(abi::kSubgroupSize), 64);
+  if (isa<ThreadIndexOp, gpu::LaneIdOp>(op))
+    return lanes;
+  auto id = dyn_cast<gpu::ThreadIdOp>(op);
+  int32_t row = blockSize.dims[0];
+  if (!id || row == 0 || row % abi::kSubgroupSize != 0)
+    return Shape::varying();
+  return id.getDimension() == gpu::Dimension::x ? lanes : Shape::uniform();
+}
+
 Shape ShapeAnalysis::infer(Operation *op, bool diverged) const {
   auto uniformIf = [](bool isUniform) {
     return isUniform ? Shape::uniform() : Shape::varying();
@@ -147,7 +181,7 @@ Shape ShapeAnalysis::infer(Operation *op, bool diverged) const {
     return Shape::offsetsFromBase({0}, llvm::Log2_64(BlockBufferOp::kAlignment),
                                   64);
   if (isThreadId(op))
-    return Shape::varying();
+    return inferId(op);
   // Converging a barrier lets in threads that skip this op, and so lack its
   // result.
   if (scope == Scope::Block && diverged && !isFreeToRun(op))
@@ -155,11 +189,13 @@ Shape ShapeAnalysis::infer(Operation *op, bool diverged) const {
 
   if (auto exchange = dyn_cast<ExchangeOp>(op))
     return uniformIf(isUniform(exchange.getValue()) ||
-                     (scope == Scope::Lanes && isUniform(exchange.getLane())));
+                     (scope != Scope::Block && isUniform(exchange.getLane())));
   if (auto reduce = dyn_cast<gpu::SubgroupReduceOp>(op))
-    return uniformIf(scope == Scope::Lanes &&
+    return uniformIf(scope != Scope::Block &&
                      reduce.getClusterSize().value_or(abi::kSubgroupSize) ==
                          abi::kSubgroupSize);
+  if (isa<memref::LoadOp>(op))
+    return uniformIf(llvm::all_of(op->getOperands(), isUniform));
   if (!isRepeatable(op))
     return Shape::varying();
   if (auto load = dyn_cast<LLVM::LoadOp>(op))

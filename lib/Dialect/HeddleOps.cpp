@@ -21,6 +21,8 @@ void HeddleDialect::initialize() {
 
 BlockSize BlockSize::of(Operation *function) {
   auto attr = function->getAttrOfType<DenseI32ArrayAttr>(kBlockSizeAttr);
+  if (auto kernel = dyn_cast<gpu::GPUFuncOp>(function); kernel && !attr)
+    attr = kernel.getKnownBlockSizeAttr();
   if (!attr || attr.size() != 3)
     return {};
   auto row = function->getAttrOfType<IntegerAttr>(kFusedRowAttr);
@@ -30,6 +32,28 @@ BlockSize BlockSize::of(Operation *function) {
 
 int64_t BlockSize::maxThreads() const {
   return threads() ? threads() : abi::kMaxBlockThreads;
+}
+
+llvm::MapVector<gpu::GPUFuncOp, SmallVector<gpu::LaunchFuncOp>>
+heddle::findLaunches(ModuleOp module) {
+  llvm::MapVector<gpu::GPUFuncOp, SmallVector<gpu::LaunchFuncOp>> launches;
+  for (auto device : module.getOps<gpu::GPUModuleOp>())
+    for (auto kernel : device.getOps<gpu::GPUFuncOp>())
+      if (kernel.isKernel())
+        launches.try_emplace(kernel);
+  SymbolTableCollection symbols;
+  module.walk([&](gpu::LaunchFuncOp launch) {
+    if (auto kernel =
+            symbols.lookupSymbolIn<gpu::GPUFuncOp>(module, launch.getKernel()))
+      launches[kernel].push_back(launch);
+  });
+  return launches;
+}
+
+void heddle::setKernel(gpu::LaunchFuncOp launch, gpu::GPUFuncOp kernel) {
+  launch.setKernelAttr(
+      SymbolRefAttr::get(SymbolTable::getSymbolName(kernel->getParentOp()),
+                         {FlatSymbolRefAttr::get(kernel)}));
 }
 
 int64_t heddle::countOps(Operation *root) {
@@ -50,6 +74,10 @@ Operation *heddle::findOp(Operation *root,
   return found;
 }
 
+bool heddle::isOnDevice(Operation *op) {
+  return op->getParentOfType<gpu::GPUModuleOp>();
+}
+
 bool heddle::hasBlockSync(Operation *op) {
   return findOp(op, llvm::IsaPred<gpu::BarrierOp, gpu::AllReduceOp, OnceOp>);
 }
@@ -65,7 +93,8 @@ bool heddle::isSubgroupOp(Operation *op) {
 }
 
 bool heddle::isThreadId(Operation *op) {
-  return isa<gpu::ThreadIdOp, ThreadIndexOp, LaneOp>(op);
+  return isa<gpu::ThreadIdOp, gpu::GlobalIdOp, gpu::LaneIdOp, gpu::SubgroupIdOp,
+             ThreadIndexOp, LaneOp>(op);
 }
 
 StringRef heddle::getKernelName(Operation *kernel) {

@@ -57,6 +57,8 @@ Value CodeBuilder::zero(Type type) {
   Type element = getElementTypeOrSelf(type);
   if (isa<LLVM::LLVMPointerType>(element))
     return make<LLVM::ZeroOp>(type);
+  if (isa<BaseMemRefType>(type) || !element.isSignlessIntOrIndexOrFloat())
+    return make<ub::PoisonOp>(type);
   return make<arith::ConstantOp>(getZeroAttr(type));
 }
 
@@ -90,6 +92,12 @@ Value CodeBuilder::urem(Value lhs, Value rhs) {
 }
 Value CodeBuilder::urem(Value lhs, int64_t rhs) {
   return urem(lhs, integer(lhs.getType(), rhs));
+}
+Value CodeBuilder::bitAnd(Value lhs, Value rhs) {
+  return createOrFold<arith::AndIOp>(lhs, rhs);
+}
+Value CodeBuilder::bitAnd(Value lhs, int64_t rhs) {
+  return bitAnd(lhs, integer(lhs.getType(), rhs));
 }
 Value CodeBuilder::compare(Predicate predicate, Value lhs, Value rhs) {
   return createOrFold<arith::CmpIOp>(predicate, lhs, rhs);
@@ -186,6 +194,12 @@ Value CodeBuilder::join(ValueRange pieces) {
 
 Type CodeBuilder::pointerType() {
   return LLVM::LLVMPointerType::get(getContext());
+}
+
+MemRefType CodeBuilder::workgroupType(ArrayRef<int64_t> shape, Type element) {
+  return MemRefType::get(
+      shape, element, AffineMap(),
+      getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup));
 }
 
 Value CodeBuilder::advance(Value pointer, Type element, Value count) {
@@ -407,9 +421,8 @@ Values CodeBuilder::blockSizes() {
 }
 
 Value CodeBuilder::dynamicSharedMemory() {
-  return make<gpu::DynamicSharedMemoryOp>(MemRefType::get(
-      {ShapedType::kDynamic}, getI8Type(), AffineMap(),
-      getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup)));
+  return make<gpu::DynamicSharedMemoryOp>(
+      workgroupType(ShapedType::kDynamic, getI8Type()));
 }
 
 Value CodeBuilder::laneId() {

@@ -71,7 +71,7 @@ static Type findUnsupportedType(Type type) {
 static std::optional<std::string> findObstacle(Operation *op) {
   if (!isKnownOp(op))
     return "";
-  bool onDevice = op->getParentOfType<gpu::GPUModuleOp>();
+  bool onDevice = isOnDevice(op);
   if (onDevice && isHostOp(op))
     return " in a kernel";
   if (!onDevice && isDeviceOp(op))

@@ -4,6 +4,7 @@
 #include "heddle/Transforms/Passes.h"
 
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/GPU/Utils/GPUUtils.h"
 #include "mlir/Transforms/Passes.h"
 
 namespace heddle {
@@ -15,9 +16,11 @@ using namespace mlir;
 using namespace heddle;
 
 /// Leaves the launched kernels as the only public symbols of device code.
-static void hideUnlaunched(ModuleOp module) {
+static void hideUnlaunched(ModuleOp module, bool keepsKernels) {
   SymbolTableCollection symbols;
   DenseSet<Operation *> launched;
+  if (keepsKernels)
+    launched.insert_range(llvm::make_first_range(findLaunches(module)));
   module.walk([&](gpu::LaunchFuncOp launch) {
     launched.insert(symbols.lookupSymbolIn(module, launch.getKernel()));
   });
@@ -67,9 +70,14 @@ struct OutlineKernelsPass
         op.setAttr(kHostGlobalAttr, unit);
     if (sinkViews)
       llvm::for_each(collect<gpu::LaunchOp>(module), sinkSubviews);
+    if (exportKernels)
+      for (auto launch : collect<gpu::LaunchOp>(module))
+        (void)sinkOperationsIntoLaunchOp(launch, [](Operation *op) {
+          return op->hasTrait<OpTrait::ConstantLike>();
+        });
     if (failed(run(createGpuKernelOutliningPass())))
       return signalPassFailure();
-    hideUnlaunched(module);
+    hideUnlaunched(module, exportKernels);
     if (failed(run(createSymbolDCEPass())))
       signalPassFailure();
   }

@@ -121,14 +121,16 @@ struct SpecializeKernelsPass
     kernel->setAttr(kNameAttr, kernel.getNameAttr());
     SmallVector<gpu::GPUFuncOp> versions = {kernel};
     auto groups = groupByBlockSize(launches);
+    if (launches.empty())
+      groups[BlockSize::of(kernel).dims];
     while (versions.size() < groups.size())
       symbols.insert(versions.emplace_back(kernel.clone()));
     for (auto [version, group] : llvm::zip(versions, groups)) {
-      foldArguments(version, group.second);
-      foldSizes(version, group.second, {group.first});
+      Launches folded = exportKernels ? Launches() : group.second;
+      foldArguments(version, folded);
+      foldSizes(version, folded, {group.first});
       for (gpu::LaunchFuncOp launch : group.second)
-        launch.setKernelAttr(SymbolRefAttr::get(
-            launch.getKernelModuleName(), {FlatSymbolRefAttr::get(version)}));
+        setKernel(launch, version);
     }
   }
 
@@ -140,18 +142,14 @@ struct SpecializeKernelsPass
     (void)applyPatternsGreedily(module, FrozenRewritePatternSet(), config);
 
     SymbolTableCollection symbols;
-    llvm::MapVector<gpu::GPUFuncOp, Launches> launchesOf;
     for (gpu::LaunchFuncOp launch : collect<gpu::LaunchFuncOp>(module)) {
-      auto kernel =
-          symbols.lookupSymbolIn<gpu::GPUFuncOp>(module, launch.getKernel());
-      if (!kernel) {
+      if (!symbols.lookupSymbolIn<gpu::GPUFuncOp>(module, launch.getKernel())) {
         launch.emitError() << "Heddle can launch only a gpu.func, which "
                            << launch.getKernel() << " is not";
         return signalPassFailure();
       }
-      launchesOf[kernel].push_back(launch);
     }
-    for (auto &[kernel, launches] : launchesOf)
+    for (auto &[kernel, launches] : findLaunches(module))
       specialize(kernel, launches,
                  symbols.getSymbolTable(kernel->getParentOp()));
   }

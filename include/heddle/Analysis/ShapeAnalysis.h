@@ -15,6 +15,8 @@ public:
   enum class Scope : uint8_t {
     /// Over all threads of the block. Shapes are uniform or varying.
     Block,
+    /// Over the 32 threads of each subgroup.
+    Subgroup,
     /// Over the lanes of each heddle.lanes.
     Lanes,
   };
@@ -27,16 +29,21 @@ public:
   /// Whether threads may take different ways through an scf op.
   bool isDivergent(mlir::Operation *op) const;
 
+  /// Whether every thread of the scope comes to `op`, if any does.
+  bool isReachedByAll(mlir::Operation *op) const;
+
 private:
   void visit(mlir::Block &block, bool diverged);
   void visit(mlir::Operation *op, bool diverged);
   void visitControlFlow(mlir::Operation *op, bool diverged);
   Shape infer(mlir::Operation *op, bool diverged) const;
+  Shape inferId(mlir::Operation *op) const;
   void set(mlir::Value value, const Shape &shape);
   /// For values with several sources.
   void merge(mlir::ValueRange targets, mlir::ValueRange sources);
 
   Scope scope;
+  BlockSize blockSize;
   llvm::DenseMap<mlir::Value, Shape> shapes;
   bool changed = false;
 };

@@ -28,6 +28,13 @@ inline constexpr llvm::StringLiteral kMatrixAttr = "heddle.matrix";
 /// On a host op that is to be checked: its number in the table of sites.
 inline constexpr llvm::StringLiteral kSiteAttr = "heddle.site";
 
+/// On a kernel: the indices and descriptors among its arguments fit 32 bits.
+inline constexpr llvm::StringLiteral kNarrowAttr = "heddle.narrow";
+/// On an exchange that is a plain shuffle: its gpu::ShuffleMode and its offset.
+inline constexpr llvm::StringLiteral kShuffleAttr = "heddle.shuffle";
+/// On a gpu.subgroup_reduce that gives the mask of the lanes that reach it.
+inline constexpr llvm::StringLiteral kBallotAttr = "heddle.ballot";
+
 /// What is known of a kernel's block size.
 struct BlockSize {
   /// 0 where not known.
@@ -41,6 +48,8 @@ struct BlockSize {
   int64_t threads() const { return int64_t{dims[0]} * dims[1] * dims[2]; }
   int64_t maxThreads() const;
 };
+
+bool isOnDevice(mlir::Operation *op);
 
 /// Whether `op` is, or holds, a point where the whole block meets.
 bool hasBlockSync(mlir::Operation *op);
@@ -71,6 +80,14 @@ llvm::SmallVector<OpT> collect(mlir::Operation *root) {
   root->walk([&](OpT op) { ops.push_back(op); });
   return ops;
 }
+
+/// The launches of each kernel in `module`, which may be none.
+llvm::MapVector<mlir::gpu::GPUFuncOp,
+                llvm::SmallVector<mlir::gpu::LaunchFuncOp>>
+findLaunches(mlir::ModuleOp module);
+
+/// Makes `launch` start `kernel`.
+void setKernel(mlir::gpu::LaunchFuncOp launch, mlir::gpu::GPUFuncOp kernel);
 
 /// The ops in `root`, itself included.
 int64_t countOps(mlir::Operation *root);

@@ -54,7 +54,7 @@ public:
   Value i64(int64_t value) { return integer(getI64Type(), value); }
   Value boolean(bool value) { return integer(getI1Type(), value); }
   Value real(Type type, double value);
-  /// Of a scalar type, pointers included, or a vector of one.
+  /// Of a scalar type, pointers included, or a vector of one. Else poison.
   Value zero(Type type);
   Values zeros(TypeRange types);
 
@@ -67,6 +67,8 @@ public:
   Value udiv(Value lhs, int64_t rhs);
   Value urem(Value lhs, Value rhs);
   Value urem(Value lhs, int64_t rhs);
+  Value bitAnd(Value lhs, Value rhs);
+  Value bitAnd(Value lhs, int64_t rhs);
   Value compare(Predicate predicate, Value lhs, Value rhs);
   Value compare(Predicate predicate, Value lhs, int64_t rhs);
   Value select(Value condition, Value onTrue, Value onFalse);
@@ -89,6 +91,7 @@ public:
   // Memory.
 
   Type pointerType();
+  mlir::MemRefType workgroupType(llvm::ArrayRef<int64_t> shape, Type element);
   /// `pointer` advanced by `count` elements; either may be a vector.
   Value advance(Value pointer, Type element, Value count);
   Value advance(Value pointer, Type element, int64_t count);

@@ -1,10 +1,11 @@
-// Passes that every target runs.
+// Passes that targets share.
 
 include "mlir/Pass/PassBase.td"
 
 class HeddlePass<string name, string op> : Pass<name, op> {
   let dependentDialects = ["::heddle::HeddleDialect"];
 }
+class DevicePass<string name> : HeddlePass<name, "::mlir::gpu::GPUModuleOp">;
 
 def CheckSupport : HeddlePass<"heddle-check-support", "::mlir::ModuleOp"> {
   let summary = "Refuse the first op that Heddle cannot run";
@@ -22,12 +23,13 @@ def OutlineKernels : HeddlePass<"heddle-outline-kernels", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"sinkViews", "sink-views", "bool", "false",
-           "Repeat a subview in the kernel, which then knows both memrefs">
+           "Repeat a subview in the kernel, which then knows both memrefs">,
+    Option<"exportKernels", "export-kernels", "bool", "false",
+           "Keep unlaunched kernels, and repeat constants in the others">
   ];
 }
 
-def StructureKernels
-    : HeddlePass<"heddle-structure-kernels", "::mlir::gpu::GPUModuleOp"> {
+def StructureKernels : DevicePass<"heddle-structure-kernels"> {
   let summary = "Reduce device code to scf.if, scf.for and scf.while";
   let description = [{
     Lifts `cf` to `scf`, makes parallel loops sequential, and inlines every call
@@ -46,7 +48,9 @@ def SpecializeKernels
   }];
   let options = [
     Option<"maxVersions", "max-versions", "unsigned", "4",
-           "Past this many block sizes, one version serves them all">
+           "Past this many block sizes, one version serves them all">,
+    Option<"exportKernels", "export-kernels", "bool", "false",
+           "Others will launch the kernels too, so fold only block sizes">
   ];
 }
 
@@ -69,5 +73,76 @@ def StructureHost : HeddlePass<"heddle-structure-host", "::mlir::ModuleOp"> {
     Makes parallel loops sequential and switches conditions, as in kernels. A
     loop that waits in an async task becomes an `scf.while`. Each task first
     asks the runtime to report the faults of its thread.
+  }];
+}
+
+def LowerSubgroupOps : DevicePass<"heddle-lower-subgroup-ops"> {
+  let summary = "Express shuffles as exchanges, and derived ids as arithmetic";
+}
+
+def PlaceMemory : DevicePass<"heddle-place-memory"> {
+  let summary = "Lay out workgroup memory, and hoist private memory";
+  let description = [{
+    Attributions, globals and allocations in workgroup memory each get an offset.
+    Static private buffers become allocas at the start of their function.
+    Enforces the limits on both.
+  }];
+}
+
+def LowerMatrices : DevicePass<"heddle-lower-matrices"> {
+  let summary = "Spread each subgroup_mma matrix over the subgroup's threads";
+  let description = [{
+    Element `i` of lane `l` is element `32 * i + l` of the matrix, in row-major
+    order. A product passes its operands through workgroup memory.
+  }];
+}
+
+def LowerCollectives : DevicePass<"heddle-lower-collectives"> {
+  let summary = "Express reductions as shuffles, workgroup memory and barriers";
+  let description = [{
+    The result is still in the `gpu` dialect. It has no `gpu.all_reduce`, and a
+    `gpu.subgroup_reduce` only if that is native, or is marked `heddle.ballot` and
+    gives the mask of the lanes that reach it. Barriers leave the control flow
+    that varies by thread, unless both sides of a branch have one. Assumes
+    structured kernels.
+  }];
+  let options = [
+    Option<"subgroupSize", "subgroup-size", "int64_t", "32",
+           "A power of two, up to 64">,
+    Option<"nativeIntegers", "native-integers", "bool", "false",
+           "One instruction reduces i32 over a subgroup, except by mul">,
+    Option<"nativeExtrema", "native-extrema", "bool", "false",
+           "One instruction finds a subgroup's least or greatest f32">
+  ];
+}
+
+def NarrowIndices : HeddlePass<"heddle-narrow-indices", "::mlir::ModuleOp"> {
+  let summary = "Compute the indices of kernels in 32 bits";
+  let description = [{
+    Narrows the ops whose ranges prove that no result changes. Where bounds on a
+    launch's arguments would prove more, the kernel gets a second version, which
+    the launch picks if they hold. Such a version is marked `heddle.narrow`.
+  }];
+  let options = [
+    Option<"force", "force", "bool", "false",
+           "Narrow every op, and refuse a launch that cannot fit">,
+    Option<"linearize", "linearize", "bool", "true",
+           "Also compute the offset of each access in 32 bits">
+  ];
+}
+
+def PassHostGlobals : HeddlePass<"heddle-pass-host-globals", "::mlir::ModuleOp"> {
+  let summary = "Pass the host's variables to the kernels that use them";
+  let description = [{
+    For a device with its own memory, on which a copy would be another variable.
+    Constants stay copied.
+  }];
+}
+
+def MergeKernels : HeddlePass<"heddle-merge-kernels", "::mlir::ModuleOp"> {
+  let summary = "Move all device code into one gpu.module";
+  let description = [{
+    Kernels get distinct names that are C identifiers. Each keeps its own, if
+    that is one and is free.
   }];
 }

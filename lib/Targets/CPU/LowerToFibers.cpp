@@ -1,7 +1,7 @@
 // Turns collectives into calls to the reference engine's scheduler.
 
-#include "Reductions.h"
 #include "heddle/Runtime/Abi.h"
+#include "heddle/Support/Reductions.h"
 #include "heddle/Targets/CPU/Passes.h"
 
 namespace heddle {

@@ -16,27 +16,6 @@ def VectorBits : Option<"vectorBits", "vector-bits", "int64_t", "512",
 // Both engines
 //===----------------------------------------------------------------------===//
 
-def LowerSubgroupOps : DevicePass<"heddle-lower-subgroup-ops"> {
-  let summary = "Express shuffles as exchanges, and derived ids as arithmetic";
-}
-
-def PlaceMemory : DevicePass<"heddle-place-memory"> {
-  let summary = "Lay out workgroup memory, and hoist private memory";
-  let description = [{
-    Attributions, globals and allocations in workgroup memory each get an offset.
-    Static private buffers become allocas at the start of their function.
-    Enforces the limits on both.
-  }];
-}
-
-def LowerMatrices : DevicePass<"heddle-lower-matrices"> {
-  let summary = "Spread each subgroup_mma matrix over the subgroup's threads";
-  let description = [{
-    Element `i` of lane `l` is element `32 * i + l` of the matrix, in row-major
-    order. A product passes its operands through workgroup memory.
-  }];
-}
-
 def MarkPolling : DevicePass<"heddle-mark-polling"> {
   let summary = "Let other threads run in each round of a polling loop";
   let description = [{ Assumes that atomics are not yet lowered. }];

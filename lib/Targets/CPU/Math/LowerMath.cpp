@@ -60,10 +60,6 @@ static const MathFunction *findFunction(Operation *op) {
   return found == std::end(kFunctions) ? nullptr : found;
 }
 
-static bool isOnDevice(Operation *op) {
-  return op->getParentOfType<gpu::GPUModuleOp>();
-}
-
 static Expr computeOnDevice(const MathFunction &function,
                             ArrayRef<Expr> operands) {
   Expr x = operands[0];

@@ -1,8 +1,8 @@
 // Accumulates gpu.all_reduce lane by lane, and reduces once for the block.
 
-#include "../Reductions.h"
 #include "BlockCode.h"
 #include "heddle/Runtime/Abi.h"
+#include "heddle/Support/Reductions.h"
 #include "heddle/Targets/CPU/Passes.h"
 
 namespace heddle {

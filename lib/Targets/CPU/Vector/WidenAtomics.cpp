@@ -1,8 +1,8 @@
 // Combines the atomics that all lanes aim at one element.
 
-#include "../Atomics.h"
-#include "../Reductions.h"
 #include "Widener.h"
+#include "heddle/Support/Atomics.h"
+#include "heddle/Support/Reductions.h"
 
 using namespace mlir;
 using namespace heddle;

@@ -1,7 +1,7 @@
 // Widens values, arithmetic and collectives.
 
 #include "Widener.h"
-#include "../Reductions.h"
+#include "heddle/Support/Reductions.h"
 
 using namespace mlir;
 using namespace heddle;

@@ -1,12 +1,12 @@
-// Leaves one way to read another lane, and few ids, for the engines to know.
+// Leaves one way to read another lane, and few ids, for targets to know.
 
 #include "heddle/Runtime/Abi.h"
-#include "heddle/Support/CodeBuilder.h"
-#include "heddle/Targets/CPU/Passes.h"
+#include "heddle/Support/Reductions.h"
+#include "heddle/Transforms/Passes.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_LOWERSUBGROUPOPS
-#include "heddle/Targets/CPU/Passes.h.inc"
+#include "heddle/Transforms/Passes.h.inc"
 } // namespace heddle
 
 using namespace mlir;
@@ -43,7 +43,14 @@ static Values lower(CodeBuilder &b, gpu::ShuffleOp op) {
   Value valid = b.make<arith::AndIOp>(b.compare(Predicate::ult, lane, width),
                                       b.compare(Predicate::ult, source, width));
   // As on NVIDIA, a lane without a source keeps its own value.
-  return {exchange(b, op.getValue(), b.select(valid, source, lane)), valid};
+  Value result = exchange(b, op.getValue(), b.select(valid, source, lane));
+  int64_t offset = getConstantIntValue(op.getOffset()).value_or(-1);
+  if (getConstantIntValue(width) == abi::kSubgroupSize && offset >= 0 &&
+      offset < abi::kSubgroupSize)
+    result.getDefiningOp()->setAttr(
+        kShuffleAttr,
+        b.getDenseI64ArrayAttr({llvm::to_underlying(op.getMode()), offset}));
+  return {result, valid};
 }
 
 static Values lower(CodeBuilder &b, gpu::RotateOp op) {
@@ -105,22 +112,12 @@ static Values lower(CodeBuilder &b, gpu::ClusterDimOp op) {
   return divideByCluster<gpu::GridDimOp, arith::DivUIOp>(b, op.getDimension());
 }
 
-static LogicalResult verifyClusters(gpu::SubgroupReduceOp op) {
-  int64_t span =
-      int64_t{op.getClusterSize().value_or(1)} * op.getClusterStride();
-  if (span <= abi::kSubgroupSize)
-    return success();
-  return op.emitError() << "a cluster spans " << span
-                        << " lanes, but a subgroup has " << abi::kSubgroupSize;
-}
-
 namespace {
 struct LowerSubgroupOpsPass
     : heddle::impl::LowerSubgroupOpsBase<LowerSubgroupOpsPass> {
   void runOnOperation() override {
-    for (auto op : collect<gpu::SubgroupReduceOp>(getOperation()))
-      if (failed(verifyClusters(op)))
-        return signalPassFailure();
+    if (failed(verifyClusters(getOperation(), abi::kSubgroupSize)))
+      return signalPassFailure();
     for (Operation *op : collect<Operation *>(getOperation()))
       TypeSwitch<Operation *>(op)
           .Case<gpu::ShuffleOp, gpu::RotateOp, gpu::SubgroupBroadcastOp,

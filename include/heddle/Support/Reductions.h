@@ -1,11 +1,18 @@
-// What gpu.all_reduce and gpu.subgroup_reduce compute, for both engines.
+// What gpu.all_reduce and gpu.subgroup_reduce compute.
 
-#ifndef HEDDLE_TARGETS_CPU_REDUCTIONS_H
-#define HEDDLE_TARGETS_CPU_REDUCTIONS_H
+#ifndef HEDDLE_SUPPORT_REDUCTIONS_H
+#define HEDDLE_SUPPORT_REDUCTIONS_H
 
 #include "heddle/Support/CodeBuilder.h"
 
 namespace heddle {
+
+/// Nothing for a gpu.all_reduce with a region.
+std::optional<mlir::gpu::AllReduceOperation>
+getReductionKind(mlir::Operation *op);
+
+/// Refuses a gpu.subgroup_reduce in `root` whose clusters exceed a subgroup.
+mlir::LogicalResult verifyClusters(mlir::Operation *root, int64_t subgroupSize);
 
 /// One step of the reduction op `op`. Built-in kinds also take vectors.
 mlir::Value combine(CodeBuilder &b, mlir::Operation *op, mlir::Value lhs,
@@ -23,4 +30,4 @@ mlir::Value reduceLanes(CodeBuilder &b, mlir::Operation *op,
 
 } // namespace heddle
 
-#endif // HEDDLE_TARGETS_CPU_REDUCTIONS_H
+#endif // HEDDLE_SUPPORT_REDUCTIONS_H

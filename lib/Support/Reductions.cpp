@@ -1,19 +1,21 @@
-// What gpu.all_reduce and gpu.subgroup_reduce compute, for both engines.
+// What gpu.all_reduce and gpu.subgroup_reduce compute.
 
-#include "Reductions.h"
+#include "heddle/Support/Reductions.h"
 
 #include "mlir/Dialect/GPU/Utils/GPUUtils.h"
 
 using namespace mlir;
 using namespace heddle;
 
-Value heddle::combine(CodeBuilder &b, Operation *op, Value lhs, Value rhs) {
+std::optional<gpu::AllReduceOperation> heddle::getReductionKind(Operation *op) {
   auto all = dyn_cast<gpu::AllReduceOp>(op);
-  std::optional<gpu::AllReduceOperation> kind =
-      all ? all.getOp() : cast<gpu::SubgroupReduceOp>(op).getOp();
-  if (!kind)
-    return b.inlineCopy(all.getBody(), {lhs, rhs}).front();
-  return combine(b, *kind, lhs, rhs);
+  return all ? all.getOp() : cast<gpu::SubgroupReduceOp>(op).getOp();
+}
+
+Value heddle::combine(CodeBuilder &b, Operation *op, Value lhs, Value rhs) {
+  std::optional<gpu::AllReduceOperation> kind = getReductionKind(op);
+  return kind ? combine(b, *kind, lhs, rhs)
+              : b.inlineCopy(op->getRegion(0), {lhs, rhs}).front();
 }
 
 Value heddle::combine(CodeBuilder &b, gpu::AllReduceOperation kind, Value lhs,
@@ -69,4 +71,15 @@ Value heddle::reduceLanes(CodeBuilder &b, Operation *op, Value vector) {
     vector = combine(b, op, low, high);
   }
   return b.make<vector::ExtractOp>(vector, 0);
+}
+
+LogicalResult heddle::verifyClusters(Operation *root, int64_t subgroupSize) {
+  for (auto op : collect<gpu::SubgroupReduceOp>(root)) {
+    int64_t span =
+        int64_t{op.getClusterSize().value_or(1)} * op.getClusterStride();
+    if (span > subgroupSize)
+      return op.emitError() << "a cluster spans " << span
+                            << " lanes, but a subgroup has " << subgroupSize;
+  }
+  return success();
 }

@@ -2,11 +2,11 @@
 
 #include "heddle/Runtime/Abi.h"
 #include "heddle/Support/CodeBuilder.h"
-#include "heddle/Targets/CPU/Passes.h"
+#include "heddle/Transforms/Passes.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_LOWERMATRICES
-#include "heddle/Targets/CPU/Passes.h.inc"
+#include "heddle/Transforms/Passes.h.inc"
 } // namespace heddle
 
 using namespace mlir;
@@ -105,12 +105,11 @@ private:
   /// A buffer with a row for each subgroup. Products of one shape share it.
   Value scratch(MMAMatrixType matrix, Type element) {
     FunctionOpInterface function = getFunction();
-    auto type = MemRefType::get(
+    MemRefType type = workgroupType(
         {llvm::divideCeilSigned(BlockSize::of(function).maxThreads(),
                                 abi::kSubgroupSize),
          getNumElements(matrix)},
-        element, AffineMap(),
-        getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup));
+        element);
     StringAttr operand = getStringAttr(matrix.getOperand());
     Block &entry = function.front();
     for (auto existing : entry.getOps<memref::AllocaOp>())

@@ -2,11 +2,11 @@
 
 #include "heddle/Runtime/Abi.h"
 #include "heddle/Support/CodeBuilder.h"
-#include "heddle/Targets/CPU/Passes.h"
+#include "heddle/Transforms/Passes.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_PLACEMEMORY
-#include "heddle/Targets/CPU/Passes.h.inc"
+#include "heddle/Transforms/Passes.h.inc"
 } // namespace heddle
 
 using namespace mlir;

@@ -1,0 +1,78 @@
+// Passes the host's variables to the kernels that use them.
+
+#include "heddle/Support/CodeBuilder.h"
+#include "heddle/Transforms/Passes.h"
+
+namespace heddle {
+#define GEN_PASS_DEF_PASSHOSTGLOBALS
+#include "heddle/Transforms/Passes.h.inc"
+} // namespace heddle
+
+using namespace mlir;
+using namespace heddle;
+
+static bool isHostVariable(Operation *op) {
+  return op->hasAttr(kHostGlobalAttr) &&
+         (!op->hasAttr("constant") || isExternal(cast<SymbolOpInterface>(op)));
+}
+
+/// What the host passes for the get_global or addressof `use`. A memref has a
+/// size, which tells the runtime what the kernel must reach.
+static Value buildOperand(CodeBuilder &b, Operation *use, Operation *global) {
+  Value address = b.clone(*use)->getResult(0);
+  auto raw = dyn_cast<LLVM::GlobalOp>(global);
+  return raw ? b.memrefAt(address, MemRefType::get(getByteSize(raw.getType()),
+                                                   b.getI8Type()))
+             : address;
+}
+
+static void passTo(gpu::GPUFuncOp kernel, ArrayRef<gpu::LaunchFuncOp> launches,
+                   Operation *global, ArrayRef<Operation *> uses) {
+  Type type;
+  for (gpu::LaunchFuncOp launch : launches) {
+    CodeBuilder b(launch);
+    Value operand = buildOperand(b, uses.front(), global);
+    launch.getKernelOperandsMutable().append(operand);
+    type = operand.getType();
+  }
+  unsigned position = kernel.getNumArguments();
+  (void)kernel.insertArgument(position, type, {}, global->getLoc());
+  Value argument = kernel.front().getArgument(position);
+  for (Operation *use : uses)
+    replaceOp(use, isa<LLVM::GlobalOp>(global)
+                       ? CodeBuilder(use).address(argument)
+                       : argument);
+}
+
+namespace {
+struct PassHostGlobalsPass
+    : heddle::impl::PassHostGlobalsBase<PassHostGlobalsPass> {
+  void runOnOperation() override {
+    auto launches = findLaunches(getOperation());
+    for (auto device : getOperation().getOps<gpu::GPUModuleOp>()) {
+      for (Operation &global : llvm::make_early_inc_range(*device.getBody())) {
+        // Workgroup memory is never the host's.
+        auto buffer = dyn_cast<memref::GlobalOp>(global);
+        if (!isHostVariable(&global) ||
+            (buffer && isWorkgroupMemory(buffer.getType())))
+          continue;
+        SymbolTableCollection tables;
+        SymbolUserMap users(tables, device);
+        llvm::MapVector<gpu::GPUFuncOp, SmallVector<Operation *>> uses;
+        for (Operation *use : users.getUsers(&global)) {
+          auto kernel = use->getParentOfType<gpu::GPUFuncOp>();
+          if (!kernel) {
+            use->emitError("on a GPU, a function that cannot be inlined cannot "
+                           "use the host's variable; pass it as an argument");
+            return signalPassFailure();
+          }
+          uses[kernel].push_back(use);
+        }
+        for (auto &[kernel, ops] : uses)
+          passTo(kernel, launches[kernel], &global, ops);
+        global.erase();
+      }
+    }
+  }
+};
+} // namespace
