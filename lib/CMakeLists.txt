@@ -9,8 +9,11 @@ add_heddle_library(HeddleSupport
   Support/Elements/Arithmetic.cpp
   Support/Elements/ElementBuilder.cpp
   Support/Elements/Movement.cpp
+  Support/Files.cpp
+  Support/KernelAbi.cpp
   Support/Messages.cpp
   Support/Reductions.cpp
+  Support/SimpleMath.cpp
   Support/Types.cpp
   PRECOMPILED)
 
@@ -109,17 +112,38 @@ add_heddle_library(HeddleCPU
   Targets/CPU/Vector/Widener.cpp
   PRECOMPILED LINK HeddleTransforms)
 
+add_heddle_library(HeddleNVIDIA
+  Targets/NVIDIA/Architecture.cpp
+  Targets/NVIDIA/CallLibdevice.cpp
+  Targets/NVIDIA/CheckLimits.cpp
+  Targets/NVIDIA/CodeGen.cpp
+  Targets/NVIDIA/EmbedPtx.cpp
+  Targets/NVIDIA/EmitModule.cpp
+  Targets/NVIDIA/Emulation/EmulateNvvm.cpp
+  Targets/NVIDIA/Emulation/Instructions.cpp
+  Targets/NVIDIA/LowerAtomics.cpp
+  Targets/NVIDIA/LowerMemory.cpp
+  Targets/NVIDIA/LowerMessages.cpp
+  Targets/NVIDIA/LowerWarpOps.cpp
+  Targets/NVIDIA/Toolkit.cpp
+  Targets/NVIDIA/WarpBuilder.cpp
+  PRECOMPILED LINK HeddleTransforms)
+
 add_heddle_library(HeddleHost
   Host/FinalizeLLVM.cpp
   Host/GuardDivisions.cpp
   Host/LowerHostOps.cpp
   Host/PrepareForLLVM.cpp
+  Host/SetConventions.cpp
+  Host/WatchHost.cpp
   PRECOMPILED LINK HeddleSupport)
 
 add_heddle_library(HeddleDriver
+  Driver/Build.cpp
   Driver/Cache.cpp
   Driver/CodeGen.cpp
   Driver/Compiler.cpp
+  Driver/Devices.cpp
   Driver/Diagnostics.cpp
   Driver/Driver.cpp
   Driver/EntryPoint.cpp
@@ -130,6 +154,6 @@ add_heddle_library(HeddleDriver
   Driver/Pipeline.cpp
   Driver/Profile.cpp
   Driver/Report.cpp
-  PRECOMPILED LINK HeddleCheck HeddleCPU HeddleHost HeddleInput HeddleTransforms heddle_runtime)
+  PRECOMPILED LINK HeddleCheck HeddleCPU HeddleHost HeddleInput HeddleNVIDIA heddle_runtime)
 set_source_files_properties(Driver/Libraries.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEDDLE_SLEEF_LIBRARY=\"${HEDDLE_SLEEF_LIBRARY}\";HEDDLE_MLIR_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\"")

@@ -13,9 +13,10 @@ struct Occupation {
   const abi::Context *context = nullptr;
 };
 
-/// Describes the thread's work for as long as it lives. Activities do not nest.
+/// Describes the thread's work for as long as it lives. An inner one ends the
+/// outer too.
 struct Activity {
-  /// A host op that touches the program's memory.
+  /// A host op.
   explicit Activity(const char *where) { current = {.where = where}; }
   Activity(const abi::Kernel &kernel, const abi::Context &context) {
     current = {kernel.where, &kernel, &context};

@@ -50,6 +50,17 @@ std::optional<std::string> findLaunchProblem(const abi::LaunchShape &shape) {
   return std::nullopt;
 }
 
+std::optional<std::string> findGpuShapeProblem(const abi::LaunchShape &shape) {
+  if (std::max(shape.grid[1], shape.grid[2]) > abi::kMaxGpuGridYZ)
+    return "a grid of " + spell(shape.grid) +
+           " blocks, but y and z must be at most " +
+           to_string(abi::kMaxGpuGridYZ);
+  if (shape.block[2] > abi::kMaxGpuBlockZ)
+    return "blocks of " + spell(shape.block) +
+           " threads, but z must be at most " + to_string(abi::kMaxGpuBlockZ);
+  return std::nullopt;
+}
+
 std::optional<std::string> findCopyProblem(const abi::View &to,
                                            const abi::View &from) {
   if (!std::ranges::equal(sizesOf(to), sizesOf(from)))

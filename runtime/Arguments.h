@@ -58,6 +58,8 @@ std::span<const int64_t> sizesOf(const abi::View &view);
 
 /// Why the CPU cannot run the launch, to follow "kernel 'k' is launched with".
 std::optional<std::string> findLaunchProblem(const abi::LaunchShape &shape);
+/// The same, for the sizes that only GPUs refuse.
+std::optional<std::string> findGpuShapeProblem(const abi::LaunchShape &shape);
 /// Why the sizes do not allow the copy.
 std::optional<std::string> findCopyProblem(const abi::View &to,
                                            const abi::View &from);

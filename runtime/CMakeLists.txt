@@ -9,7 +9,6 @@ add_library(heddle_runtime SHARED
   Diagnostics.cpp
   Faults.cpp
   HostOps.cpp
-  Ordering.cpp
   RunMain.cpp
   Strided.cpp
   Threads.cpp
@@ -41,15 +40,26 @@ add_library(heddle_runtime SHARED
   CPU/Collectives.cpp
   CPU/FiberStacks.cpp
   CPU/Launch.cpp
+  CPU/Ordering.cpp
   CPU/ReferenceEngine.cpp
   CPU/SpinningLaunch.cpp
   CPU/Team.cpp
   CPU/WorkerCount.cpp
+  CUDA/CUDADevice.cpp
+  CUDA/DeviceMemory.cpp
+  CUDA/Driver.cpp
+  CUDA/Gpu.cpp
+  CUDA/HostMemory.cpp
+  CUDA/Kernels.cpp
+  CUDA/Streams.cpp
+  CUDA/Transfers.cpp
   Externals/BFloat16.cpp
   Externals/GpuWrappers.cpp
   Externals/MemRefUtils.cpp
   Externals/ScalarUtils.cpp
-  Externals/TestWrappers.cpp)
+  Externals/TestWrappers.cpp
+  PTX/SystemCalls.cpp
+  PTX/WarpOps.cpp)
 
 set_target_properties(heddle_runtime PROPERTIES
   CXX_VISIBILITY_PRESET hidden
@@ -61,4 +71,4 @@ target_compile_options(heddle_runtime PRIVATE -ftls-model=initial-exec)
 target_link_options(heddle_runtime PRIVATE LINKER:-z,nodelete)
 target_include_directories(heddle_runtime PUBLIC include PRIVATE .)
 target_include_directories(heddle_runtime SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS})
-target_link_libraries(heddle_runtime PRIVATE Boost::context Threads::Threads)
+target_link_libraries(heddle_runtime PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS})

@@ -7,24 +7,43 @@
 
 namespace heddle::runtime {
 
-/// Each call returns when its work is done, and any number of threads may call
-/// at once. The caller has checked the arguments and sees to ordering.
+/// Any number of threads may call at once. The caller has checked the arguments
+/// against the limits of all devices, and has set its Activity. The device sees
+/// to the order of ops, by the rules in docs/runtime.md.
 class Device {
 public:
-  /// Returns memory aligned to kBufferAlignment, or null if there is none.
-  virtual void *allocate(int64_t bytes) = 0;
-  virtual void deallocate(void *buffer) = 0;
-  virtual void copy(const abi::View &to, const abi::View &from) = 0;
-  virtual void fill(const abi::View &to, const void *element) = 0;
-  /// The grid is not empty.
-  virtual void launch(abi::Kernel &kernel, const abi::LaunchShape &shape,
-                      const void *arguments) = 0;
+  /// The grid may be empty.
+  virtual abi::Token launch(const abi::Order &order, abi::Kernel &kernel,
+                            const abi::LaunchShape &shape,
+                            const abi::Arguments &arguments) = 0;
+  virtual abi::Token wait(const abi::Order &order) = 0;
+  /// Gives memory aligned to kBufferAlignment, or null if there is none.
+  virtual abi::Token allocate(const abi::Order &order, int64_t bytes,
+                              bool isShared, void *&buffer) = 0;
+  virtual abi::Token deallocate(const abi::Order &order, void *buffer) = 0;
+  virtual abi::Token copy(const abi::Order &order, const abi::View &to,
+                          const abi::View &from) = 0;
+  virtual abi::Token fill(const abi::Order &order, const abi::View &to,
+                          const void *element) = 0;
+  /// Returns once no op of any thread is left.
+  virtual void finish() = 0;
+
+  // For a device that does not reach all host memory. See Abi.h.
+  virtual void registerHost(const abi::View &view) {}
+  virtual void unregisterHost(const abi::View &view) {}
+  virtual void noteHostBuffer(const abi::View &view) {}
+  virtual void forgetHostBuffer(const void *address) {}
+  virtual void settle() {}
 
 protected:
   ~Device() = default;
 };
 
 Device &cpuDevice();
+/// Ends the run if there is none.
+Device &cudaDevice();
+/// The one that host ops go to.
+Device &currentDevice();
 
 } // namespace heddle::runtime
 

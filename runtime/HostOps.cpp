@@ -1,13 +1,12 @@
-// The ABI's host ops: checks each one, and hands it to the device in its turn.
+// The ABI's host ops: checks each one, and hands it to the device.
 
 #include "Activity.h"
 #include "Arguments.h"
 #include "Device.h"
 #include "Diagnostics.h"
-#include "Ordering.h"
+#include "LaunchTimer.h"
 
-#include <algorithm>
-#include <chrono>
+#include <atomic>
 #include <cinttypes>
 #include <mutex>
 #include <unordered_set>
@@ -44,70 +43,57 @@ private:
 
 } // namespace
 
-/// Runs `work`, which may be empty, in its turn.
-static Token submit(OpKind kind, const abi::Order &order, Work work = {}) {
-  if (order.async)
-    return enqueue(kind, order, std::move(work));
-  waitForTurn(kind, order);
-  if (work)
-    work();
-  return 0;
+/// Null for the CPU.
+static constinit std::atomic<Device *> gpu = nullptr;
+
+Device &heddle::runtime::currentDevice() {
+  Device *device = gpu.load(std::memory_order_acquire);
+  return device ? *device : cpuDevice();
 }
 
-static void (*launchListener)(const abi::Kernel *, int64_t, int64_t);
-
-void heddleListenToLaunches(decltype(launchListener) listener) {
-  launchListener = listener;
+void heddleUseCuda(const char *where) {
+  Activity activity(where);
+  gpu = &cudaDevice();
 }
 
-static void launch(abi::Kernel &kernel, const abi::LaunchShape &shape,
-                   const void *arguments) {
-  auto now = [] {
-    return std::chrono::nanoseconds(
-               std::chrono::steady_clock::now().time_since_epoch())
-        .count();
-  };
-  int64_t start = launchListener ? now() : 0;
-  cpuDevice().launch(kernel, shape, arguments);
-  if (launchListener)
-    launchListener(&kernel, start, now());
+void heddleListenToLaunches(decltype(LaunchTimer::listener) listener) {
+  LaunchTimer::listener = listener;
 }
 
 Token heddleLaunch(const char *where, const abi::Order *order,
                    abi::Kernel *kernel, const abi::LaunchShape *shape,
-                   const void *arguments, int64_t argumentBytes) {
+                   const abi::Arguments *arguments) {
   if (std::optional<std::string> problem = findLaunchProblem(*shape))
     fail(where, "kernel '%s' is launched with %s", kernel->name,
          problem->c_str());
-  if (std::ranges::count(shape->grid, 0))
-    return submit(OpKind::Launch, *order);
-  OpKind kind =
-      kernel->flags & abi::Spins ? OpKind::SpinningLaunch : OpKind::Launch;
-  if (order->async)
-    return enqueue(
-        kind, *order,
-        [kernel, shape = *shape, saved = SavedBytes(arguments, argumentBytes)] {
-          launch(*kernel, shape, saved.get());
-        });
-  // Not through `submit`, which would allocate.
-  waitForTurn(kind, *order);
-  launch(*kernel, *shape, arguments);
-  return 0;
+  Activity activity(where);
+  return currentDevice().launch(*order, *kernel, *shape, *arguments);
 }
 
-Token heddleWait(const char *, const abi::Order *order) {
-  return submit(OpKind::Wait, *order);
+Token heddleWait(const char *where, const abi::Order *order) {
+  Activity activity(where);
+  return currentDevice().wait(*order);
+}
+
+static Token allocate(const char *where, const abi::Order &order,
+                      const abi::View &view, bool isShared, void *&buffer) {
+  int64_t bytes = getDenseBytes(where, view);
+  Activity activity(where);
+  Token token = currentDevice().allocate(order, bytes, isShared, buffer);
+  if (!buffer)
+    fail(where, "cannot allocate %" PRId64 " bytes: out of memory", bytes);
+  LiveBuffers::get().add(buffer);
+  return token;
 }
 
 Token heddleAlloc(const char *where, const abi::Order *order,
                   const abi::View *view, void **result) {
-  int64_t bytes = getDenseBytes(where, *view);
-  Token token = submit(OpKind::Alloc, *order);
-  *result = cpuDevice().allocate(bytes);
-  if (!*result)
-    fail(where, "cannot allocate %" PRId64 " bytes: out of memory", bytes);
-  LiveBuffers::get().add(*result);
-  return token;
+  return allocate(where, *order, *view, /*isShared=*/false, *result);
+}
+
+Token heddleAllocShared(const char *where, const abi::Order *order,
+                        const abi::View *view, void **result) {
+  return allocate(where, *order, *view, /*isShared=*/true, *result);
 }
 
 Token heddleFree(const char *where, const abi::Order *order, void *buffer) {
@@ -116,8 +102,8 @@ Token heddleFree(const char *where, const abi::Order *order, void *buffer) {
          "cannot free the buffer at %p: it is already freed, or did not come "
          "from gpu.alloc",
          buffer);
-  return submit(OpKind::Free, *order,
-                [buffer] { cpuDevice().deallocate(buffer); });
+  Activity activity(where);
+  return currentDevice().deallocate(*order, buffer);
 }
 
 Token heddleMemcpy(const char *where, const abi::Order *order,
@@ -125,25 +111,41 @@ Token heddleMemcpy(const char *where, const abi::Order *order,
   if (std::optional<std::string> problem = findCopyProblem(*to, *from))
     fail(where, "%s", problem->c_str());
   checkSizes(where, *to);
-  return submit(OpKind::Transfer, *order,
-                [where, to = SavedView(*to), from = SavedView(*from)] {
-                  Activity activity(where);
-                  cpuDevice().copy(to.get(), from.get());
-                });
+  Activity activity(where);
+  return currentDevice().copy(*order, *to, *from);
 }
 
 Token heddleMemset(const char *where, const abi::Order *order,
                    const abi::View *to, const void *element) {
   checkSizes(where, *to);
-  return submit(OpKind::Transfer, *order,
-                [where, to = SavedView(*to),
-                 element = SavedBytes(element, to->elementBytes)] {
-                  Activity activity(where);
-                  cpuDevice().fill(to.get(), element.get());
-                });
+  Activity activity(where);
+  return currentDevice().fill(*order, *to, element);
 }
 
 void heddleSetDevice(const char *where, int32_t device) {
   if (device != 0)
-    fail(where, "there is no device %" PRId32 ": the CPU is device 0", device);
+    fail(where, "there is no device %" PRId32 ": %s", device,
+         gpu ? "a run uses one GPU, which CUDA_VISIBLE_DEVICES picks"
+             : "the CPU is device 0");
 }
+
+void heddleRegister(const char *where, const abi::View *view) {
+  Activity activity(where);
+  currentDevice().registerHost(*view);
+}
+
+void heddleUnregister(const char *where, const abi::View *view) {
+  Activity activity(where);
+  currentDevice().unregisterHost(*view);
+}
+
+void heddleHostAllocated(const abi::View *view) {
+  currentDevice().noteHostBuffer(*view);
+}
+
+void heddleHostFreeing(const char *where, const void *address) {
+  Activity activity(where);
+  currentDevice().forgetHostBuffer(address);
+}
+
+void heddleSettle() { currentDevice().settle(); }

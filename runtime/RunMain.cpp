@@ -1,8 +1,8 @@
 // Hosts one run of a program.
 
+#include "Device.h"
 #include "Diagnostics.h"
 #include "Faults.h"
-#include "Ordering.h"
 #include "Threads.h"
 
 #include <cerrno>
@@ -18,7 +18,7 @@ void heddleRunMain(void (*body)(void *), void *argument, const char *where,
   setProgram({where, showSource});
   FaultHandlers handlers;
   pthread_join(startThread([=] { body(argument); }, kMainStackBytes), nullptr);
-  waitUntilIdle();
+  currentDevice().finish();
   // Compiled code ignores what printf returns.
   if (std::fflush(stdout) != 0)
     failOutput(errno);

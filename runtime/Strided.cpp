@@ -10,13 +10,6 @@
 namespace heddle::runtime {
 namespace {
 
-/// One loop of a copy, with its steps in bytes.
-struct Loop {
-  int64_t count;
-  int64_t toStep;
-  int64_t fromStep;
-};
-
 /// Fills `total` dense bytes with copies of an element.
 void repeat(char *to, int64_t total, const char *element, int64_t bytes) {
   if (std::count(element, element + bytes, *element) == bytes) {
@@ -73,14 +66,12 @@ void copyNest(char *to, const char *from, std::span<const Loop> loops,
 
 } // namespace
 
-void copyStrided(const abi::View &to, const abi::View &from) {
+CopyPlan planCopy(const abi::View &to, const abi::View &from) {
   int64_t bytes = to.elementBytes;
-  if (bytes == 0)
-    return;
   std::vector<Loop> loops;
   for (int64_t i = 0; i < to.rank; ++i) {
     if (to.sizes[i] <= 0)
-      return;
+      return {};
     if (to.sizes[i] > 1)
       loops.push_back(
           {to.sizes[i], to.strides[i] * bytes, from.strides[i] * bytes});
@@ -100,8 +91,26 @@ void copyStrided(const abi::View &to, const abi::View &from) {
     else
       merged.push_back(loop);
   }
-  copyNest(static_cast<char *>(to.data), static_cast<const char *>(from.data),
-           merged, bytes);
+  return {bytes, std::move(merged)};
+}
+
+Extent getExtent(const abi::View &view) {
+  auto first = reinterpret_cast<uintptr_t>(view.data);
+  Extent extent = {first, first + view.elementBytes};
+  for (int64_t i = 0; i < view.rank; ++i) {
+    if (view.sizes[i] <= 0)
+      return {first, first};
+    int64_t reach = (view.sizes[i] - 1) * view.strides[i] * view.elementBytes;
+    (reach < 0 ? extent.begin : extent.end) += reach;
+  }
+  return extent;
+}
+
+void copyStrided(const abi::View &to, const abi::View &from) {
+  CopyPlan plan = planCopy(to, from);
+  if (plan.runBytes > 0)
+    copyNest(static_cast<char *>(to.data), static_cast<const char *>(from.data),
+             plan.loops, plan.runBytes);
 }
 
 void fillStrided(const abi::View &to, const void *element) {

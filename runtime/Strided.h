@@ -5,9 +5,42 @@
 
 #include "heddle/Runtime/Abi.h"
 
+#include <vector>
+
 namespace heddle::runtime {
 
+/// One loop of a copy, with its steps in bytes.
+struct Loop {
+  int64_t count;
+  int64_t toStep;
+  int64_t fromStep;
+};
+
+/// The fewest loops that copy a view, around a run of adjacent bytes.
+struct CopyPlan {
+  /// 0 if there is nothing to copy.
+  int64_t runBytes = 0;
+  /// Innermost first.
+  std::vector<Loop> loops;
+};
+
+/// A range of addresses.
+struct Extent {
+  bool isEmpty() const { return begin == end; }
+  bool covers(Extent other) const {
+    return begin <= other.begin && other.end <= end;
+  }
+  bool operator==(const Extent &) const = default;
+
+  uintptr_t begin = 0;
+  uintptr_t end = 0;
+};
+
+/// From the first byte of a view to its last.
+Extent getExtent(const abi::View &view);
+
 /// The views have the same sizes and element size.
+CopyPlan planCopy(const abi::View &to, const abi::View &from);
 void copyStrided(const abi::View &to, const abi::View &from);
 void fillStrided(const abi::View &to, const void *element);
 

@@ -6,3 +6,4 @@ heddle_tablegen(Transforms/Passes.td Transforms/Passes.h.inc -gen-pass-decls -na
 heddle_tablegen(Host/Passes.td Host/Passes.h.inc -gen-pass-decls -name Host)
 heddle_tablegen(Targets/CPU/Passes.td Targets/CPU/Passes.h.inc -gen-pass-decls -name CPU)
 heddle_tablegen(Check/Passes.td Check/Passes.h.inc -gen-pass-decls -name Check)
+heddle_tablegen(Targets/NVIDIA/Passes.td Targets/NVIDIA/Passes.h.inc -gen-pass-decls -name NVIDIA)

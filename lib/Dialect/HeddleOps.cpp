@@ -34,6 +34,13 @@ int64_t BlockSize::maxThreads() const {
   return threads() ? threads() : abi::kMaxBlockThreads;
 }
 
+bool BlockSize::isMultipleOf(int64_t count) const {
+  int64_t factor = 1;
+  for (int32_t size : dims)
+    factor *= std::max(size, 1);
+  return factor % count == 0;
+}
+
 llvm::MapVector<gpu::GPUFuncOp, SmallVector<gpu::LaunchFuncOp>>
 heddle::findLaunches(ModuleOp module) {
   llvm::MapVector<gpu::GPUFuncOp, SmallVector<gpu::LaunchFuncOp>> launches;

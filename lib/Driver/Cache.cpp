@@ -5,6 +5,7 @@
 // lock.
 
 #include "Cache.h"
+#include "heddle/Support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
@@ -99,15 +100,8 @@ void CacheEntry::store(ArrayRef<std::string> contents) const {
   }
   if (path.empty() || body.size() > getLimitBytes())
     return;
-  consumeError(writeToOutput(path, [&](raw_ostream &out) {
-    out << digest({sys::path::filename(path), body}) << '\n' << body;
-    // LLVM ends the process over an error that is left in the stream.
-    auto &file = static_cast<raw_fd_ostream &>(out);
-    file.flush();
-    std::error_code error = file.error();
-    file.clear_error();
-    return errorCodeToError(error);
-  }));
+  consumeError(
+      writeFile(path, digest({sys::path::filename(path), body}) + '\n' + body));
 
   CachePruningPolicy policy;
   // Few enough files to look at them all after every store.

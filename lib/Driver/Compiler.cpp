@@ -10,6 +10,7 @@
 #include "heddle/Runtime/Abi.h"
 #include "heddle/Support/CodeBuilder.h"
 
+#include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Transforms/Passes.h"
@@ -21,11 +22,14 @@
 using namespace mlir;
 using namespace heddle;
 
-Compiler::Compiler(llvm::SourceMgr &sources) : sources(sources) {
+Compiler::Compiler(llvm::SourceMgr &sources, bool isQuiet) : sources(sources) {
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);
-  printDiagnostics(context, sources);
+  if (isQuiet)
+    context.getDiagEngine().registerHandler([](Diagnostic &) {});
+  else
+    printDiagnostics(context, sources);
 }
 
 std::optional<Program> Compiler::parse() {
@@ -37,6 +41,33 @@ static LogicalResult dropUnreached(ModuleOp module) {
   PassManager pm(module.getContext());
   pm.addPass(createSymbolDCEPass());
   return pm.run(module);
+}
+
+/// Whether the program's data layout gives indices 32 bits. The layout goes,
+/// since the host and the runtime keep 64.
+static bool takeNarrowLayout(ModuleOp module) {
+  bool isNarrow = false;
+  module.walk([&](DataLayoutOpInterface scope) {
+    if (!scope.getDataLayoutSpec())
+      return;
+    isNarrow |= DataLayout(scope).getTypeSizeInBits(
+                    IndexType::get(module.getContext())) <= 32;
+    scope->removeAttr(DLTIDialect::kDataLayoutAttrName);
+  });
+  return isNarrow;
+}
+
+LogicalResult Compiler::lower(ModuleOp module, PipelineOptions options,
+                              Profile *profile) {
+  if (takeNarrowLayout(module) && options.indexWidth == IndexWidth::Auto)
+    options.indexWidth = IndexWidth::Narrow;
+  PassManager pm(&context);
+  // To verify after every pass would take as long as the passes.
+  pm.enableVerifier(false);
+  buildPipeline(pm, options);
+  if (profile)
+    profile->watch(pm);
+  return failure(failed(pm.run(module)) || failed(verify(module)));
 }
 
 /// The host and each kernel compile side by side.
@@ -94,16 +125,14 @@ std::optional<CompiledProgram> Compiler::compile(const RunOptions &options,
       failed(libraries.bindDeclarations(module)))
     return std::nullopt;
 
-  PassManager pm(&context);
-  // To verify after every pass would take as long as the passes.
-  pm.enableVerifier(false);
-  buildCpuPipeline(pm, {options.engine, machine.instructions, options.check,
-                        options.hasNarrowIndex});
-  if (profile)
-    profile->watch(pm);
-  if (failed(pm.run(module)) || failed(verify(module)))
+  // A GPU takes long to start, and would have nothing to do.
+  if (options.pipeline.isCautious &&
+      !findOp(module, llvm::IsaPred<gpu::LaunchOp, gpu::LaunchFuncOp>))
     return std::nullopt;
-  auto objects = generateObjects(module, machine, options.optLevel, profile);
+  if (failed(lower(module, options.pipeline, profile)))
+    return std::nullopt;
+  auto objects =
+      generateObjects(module, machine, options.pipeline.optLevel, profile);
   if (failed(objects))
     return std::nullopt;
   return CompiledProgram{formatLocation(*entry), std::move(*objects)};

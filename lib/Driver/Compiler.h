@@ -18,12 +18,17 @@ struct CompiledProgram {
   std::vector<std::string> objects;
 };
 
-/// Works on the main buffer of `sources`, and prints its own errors.
+/// Works on the main buffer of `sources`, and prints its own errors unless it
+/// is quiet.
 class Compiler {
 public:
-  explicit Compiler(llvm::SourceMgr &sources);
+  explicit Compiler(llvm::SourceMgr &sources, bool isQuiet = false);
 
   std::optional<Program> parse();
+
+  /// Runs the pipeline. `profile` may be null.
+  llvm::LogicalResult lower(mlir::ModuleOp module, PipelineOptions options,
+                            Profile *profile = nullptr);
 
   /// `profile` may be null.
   std::optional<CompiledProgram> compile(const RunOptions &options,

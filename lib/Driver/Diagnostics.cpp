@@ -1,6 +1,7 @@
 // Prints errors as FILE:LINE:COL, with the user's line.
 
 #include "Diagnostics.h"
+#include "heddle/Driver/Driver.h"
 #include "heddle/Support/CodeBuilder.h"
 
 using namespace mlir;
@@ -65,4 +66,13 @@ void heddle::showSource(llvm::SourceMgr &sources, StringRef where,
   for (char c : text.take_front(caret - skipped))
     out << (c == '\t' ? c : ' ');
   out << "^\n";
+}
+
+LogicalResult heddle::reportError(const Twine &message) {
+  llvm::errs() << "heddle: error: " << message << "\n";
+  return failure();
+}
+
+LogicalResult heddle::report(llvm::Error error) {
+  return error ? reportError(llvm::toString(std::move(error))) : success();
 }

@@ -4,6 +4,7 @@
 #define HEDDLE_DRIVER_DIAGNOSTICS_H
 
 #include "mlir/IR/Diagnostics.h"
+#include "llvm/Support/Error.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace heddle {
@@ -29,6 +30,9 @@ void printMessage(llvm::SourceMgr &sources, llvm::StringRef where,
 /// Makes `context` print its first error, with the notes. What follows the
 /// first is its consequence.
 void printDiagnostics(mlir::MLIRContext &context, llvm::SourceMgr &sources);
+
+/// Prints `error`, if it is one, with reportError.
+llvm::LogicalResult report(llvm::Error error);
 
 } // namespace heddle
 

@@ -3,6 +3,7 @@
 #include "heddle/Driver/Driver.h"
 #include "Cache.h"
 #include "Compiler.h"
+#include "Devices.h"
 #include "Diagnostics.h"
 #include "EntryPoint.h"
 #include "Jit.h"
@@ -16,27 +17,16 @@
 using namespace mlir;
 using namespace heddle;
 
-LogicalResult heddle::reportError(const Twine &message) {
-  llvm::errs() << "heddle: error: " << message << "\n";
-  return failure();
-}
-
-static LogicalResult check(llvm::Error error) {
-  return error ? reportError(llvm::toString(std::move(error))) : success();
-}
-
 static std::optional<CompiledProgram>
 loadOrCompile(llvm::SourceMgr &sources, const RunOptions &options,
               const Machine &machine, Libraries &libraries, Profile *profile) {
   const llvm::MemoryBuffer &input =
       *sources.getMemoryBuffer(sources.getMainFileID());
   // The file's name is in the messages that the code can print.
-  CacheEntry cached(
-      {input.getBuffer(), input.getBufferIdentifier(), options.entry,
-       options.entryResult, std::to_string(llvm::to_underlying(options.engine)),
-       std::to_string(llvm::to_underlying(options.optLevel)),
-       options.check ? "check" : "run", options.hasNarrowIndex ? "32" : "64",
-       machine.cpu, machine.features, libraries.getIdentity()});
+  CacheEntry cached({input.getBuffer(), input.getBufferIdentifier(),
+                     options.entry, options.entryResult,
+                     options.pipeline.getKey(), machine.cpu, machine.features,
+                     libraries.getIdentity()});
   // A profile tells of the compilation too.
   if (auto contents = profile ? std::nullopt : cached.load()) {
     std::string entry = contents->back();
@@ -45,13 +35,49 @@ loadOrCompile(llvm::SourceMgr &sources, const RunOptions &options,
   }
 
   std::optional<CompiledProgram> compiled =
-      Compiler(sources).compile(options, machine, libraries, profile);
+      Compiler(sources, /*isQuiet=*/options.pipeline.isCautious)
+          .compile(options, machine, libraries, profile);
   if (compiled) {
     std::vector<std::string> contents = compiled->objects;
     contents.push_back(compiled->entry);
     cached.store(contents);
   }
   return compiled;
+}
+
+/// Compiles for the target that the options name, or for the best one that can
+/// run the program.
+static std::optional<CompiledProgram> compileForTarget(llvm::SourceMgr &sources,
+                                                       RunOptions options,
+                                                       const Machine &machine,
+                                                       Libraries &libraries,
+                                                       Profile *profile) {
+  PipelineOptions &pipeline = options.pipeline;
+  pipeline.instructions = machine.instructions;
+  auto compile = [&](const RunOptions &chosen) {
+    return loadOrCompile(sources, chosen, machine, libraries, profile);
+  };
+  if (!pipeline.arch.empty())
+    pipeline.backend = Backend::EmulatedCuda;
+  if (!pipeline.arch.empty() || options.target == Target::Cpu)
+    return compile(options);
+
+  bool isNamed = options.target == Target::Cuda;
+  llvm::Expected<CudaGpu> gpu = CudaGpu::find();
+  if (!gpu) {
+    std::string problem = toString(gpu.takeError());
+    if (!isNamed)
+      return compile(options);
+    (void)reportError("cannot use CUDA: " + problem);
+    return std::nullopt;
+  }
+  RunOptions onGpu = options;
+  onGpu.pipeline.backend = Backend::Cuda;
+  onGpu.pipeline.arch = gpu->arch;
+  onGpu.pipeline.isCautious = !isNamed;
+  std::optional<CompiledProgram> program = compile(onGpu);
+  return isNamed || (program && !heddleProveCuda()) ? program
+                                                    : compile(options);
 }
 
 /// The text of the program, once it has started.
@@ -76,16 +102,18 @@ static LogicalResult run(StringRef path, const RunOptions &options,
   Profile profile(/*keepsTrace=*/!options.tracePath.empty());
   Libraries libraries;
   Machine machine;
-  if (failed(check(loadProgram(path, sources))) ||
-      failed(check(libraries.load(options.sharedLibraries))) ||
-      failed(check(Machine::detect().moveInto(machine))))
+  if (failed(report(verifyTarget(options.target))) ||
+      failed(report(loadProgram(path, sources))) ||
+      failed(report(libraries.load(options.sharedLibraries))) ||
+      failed(report(Machine::detect().moveInto(machine))) ||
+      failed(report(machine.verifyDataLayout(options.dataLayout))))
     return failure();
   std::optional<CompiledProgram> program =
-      loadOrCompile(sources, options, machine, libraries,
-                    options.profile ? &profile : nullptr);
+      compileForTarget(sources, options, machine, libraries,
+                       options.profile ? &profile : nullptr);
   void *start = nullptr;
   if (!program ||
-      failed(check(
+      failed(report(
           linkInProcess(program->objects, kStartSymbol, [&](StringRef name) {
             return libraries.find(name);
           }).moveInto(start))))
@@ -98,7 +126,7 @@ static LogicalResult run(StringRef path, const RunOptions &options,
     profile.print(sources);
   return options.tracePath.empty()
              ? success()
-             : check(profile.writeTrace(options.tracePath));
+             : report(profile.writeTrace(options.tracePath));
 }
 
 LogicalResult heddle::runProgram(StringRef path, const RunOptions &options) {
@@ -107,8 +135,8 @@ LogicalResult heddle::runProgram(StringRef path, const RunOptions &options) {
 }
 
 ExitStatus heddle::checkProgram(StringRef path, RunOptions options,
-                                const ReportOptions &report) {
-  if (llvm::sys::fs::equivalent(path, report.path)) {
+                                const ReportOptions &output) {
+  if (llvm::sys::fs::equivalent(path, output.path)) {
     (void)reportError("-o names the program itself");
     return WrongUsage;
   }
@@ -117,7 +145,7 @@ ExitStatus heddle::checkProgram(StringRef path, RunOptions options,
   llvm::SourceMgr sources;
   conclude = [&](bool hasEnded) {
     std::vector<Finding> findings = collectFindings();
-    if (failed(check(writeReport(findings, hasEnded, report, sources))))
+    if (failed(report(writeReport(findings, hasEnded, output, sources))))
       return Failure;
     return !findings.empty() ? FaultsFound : hasEnded ? Success : Failure;
   };
@@ -129,14 +157,14 @@ ExitStatus heddle::checkProgram(StringRef path, RunOptions options,
     if (ExitStatus status = conclude(true))
       std::_Exit(status);
   });
-  options.check = true;
+  options.pipeline.check = true;
   bool hasEnded = succeeded(run(path, options, sources));
   return std::exchange(conclude, nullptr)(hasEnded);
 }
 
 LogicalResult heddle::upgradeProgram(StringRef path) {
   llvm::SourceMgr sources;
-  if (failed(check(loadProgram(path, sources))))
+  if (failed(report(loadProgram(path, sources))))
     return failure();
   Compiler compiler(sources);
   std::optional<Program> program = compiler.parse();
@@ -146,18 +174,5 @@ LogicalResult heddle::upgradeProgram(StringRef path) {
     program->module->print(llvm::outs());
   else
     llvm::outs() << program->text;
-  return success();
-}
-
-LogicalResult heddle::listDevices() {
-  Machine machine;
-  if (failed(check(Machine::detect().moveInto(machine))))
-    return failure();
-  int64_t workers = heddleWorkerCount();
-  llvm::outs() << "cpu     " << machine.cpu << ", " << machine.instructions
-               << ", " << workers << (workers == 1 ? " worker" : " workers")
-               << ", subgroups of " << abi::kSubgroupSize << "\n";
-  for (StringRef name : {"cuda    ", "hip     ", "vulkan  "})
-    llvm::outs() << name << "unavailable: " << kNoGpuTargets << "\n";
   return success();
 }

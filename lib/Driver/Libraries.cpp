@@ -64,7 +64,7 @@ void *Libraries::find(StringRef name) {
   return address;
 }
 
-LogicalResult Libraries::bindDeclarations(ModuleOp module) {
+LogicalResult Libraries::bindDeclarations(ModuleOp module, bool mayLinkLater) {
   constexpr StringLiteral kPrefix = "_mlir_ciface_";
   StringRef wrapperAttr = LLVM::LLVMDialect::getEmitCWrapperAttrName();
   WalkResult result = module.walk([&](SymbolOpInterface symbol) -> WalkResult {
@@ -81,6 +81,8 @@ LogicalResult Libraries::bindDeclarations(ModuleOp module) {
               isa<func::FuncOp>(*symbol) && lookUp(library, kPrefix + name);
           return hasPlain || hasWrapper;
         })) {
+      if (mayLinkLater)
+        return WalkResult::advance();
       InFlightDiagnostic error =
           symbol->emitError()
           << "unknown external "

@@ -20,8 +20,10 @@ public:
   void *find(llvm::StringRef name);
 
   /// Makes each of the module's declarations call the form of its function that
-  /// exists: the plain one, or `_mlir_ciface_`. Fails if there is neither.
-  mlir::LogicalResult bindDeclarations(mlir::ModuleOp module);
+  /// exists: the plain one, or `_mlir_ciface_`. If there is neither, it fails
+  /// unless `mayLinkLater`.
+  mlir::LogicalResult bindDeclarations(mlir::ModuleOp module,
+                                       bool mayLinkLater = false);
 
   /// Lets the libraries end their work, as mlir-runner does. For MLIR's async
   /// runtime that means waiting for its tasks.

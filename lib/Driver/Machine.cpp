@@ -3,8 +3,10 @@
 #include "heddle/Driver/Machine.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/LLVMContext.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
@@ -72,4 +74,33 @@ Machine::createTargetMachine(CodeGenOptLevel level) const {
   return std::unique_ptr<TargetMachine>(
       getTarget().createTargetMachine(getTriple(), cpu, features, options,
                                       Reloc::PIC_, CodeModel::Small, level));
+}
+
+Error Machine::verifyDataLayout(StringRef layout) const {
+  if (layout.empty())
+    return Error::success();
+  Expected<DataLayout> given = DataLayout::parse(layout);
+  if (!given)
+    return createStringError("--data-layout is malformed: " +
+                             toString(given.takeError()));
+  DataLayout own =
+      createTargetMachine(CodeGenOptLevel::None)->createDataLayout();
+  auto refuse = [&](const Twine &what) {
+    return createStringError("--data-layout differs in " + what +
+                             " from this machine's, " +
+                             own.getStringRepresentation());
+  };
+  if (given->isBigEndian() != own.isBigEndian())
+    return refuse("byte order");
+  LLVMContext context;
+  SmallVector<Type *> types = {
+      PointerType::get(context, 0), Type::getHalfTy(context),
+      Type::getFloatTy(context), Type::getDoubleTy(context)};
+  for (unsigned bits : {8, 16, 32, 64})
+    types.push_back(Type::getIntNTy(context, bits));
+  for (Type *type : types)
+    if (given->getTypeAllocSize(type) != own.getTypeAllocSize(type) ||
+        given->getABITypeAlign(type) != own.getABITypeAlign(type))
+      return refuse("the size or alignment of " + to_string(*type));
+  return Error::success();
 }

@@ -4,6 +4,8 @@
 #include "heddle/Check/Passes.h"
 #include "heddle/Host/Passes.h"
 #include "heddle/Targets/CPU/Passes.h"
+#include "heddle/Targets/NVIDIA/Architecture.h"
+#include "heddle/Targets/NVIDIA/Passes.h"
 #include "heddle/Transforms/Passes.h"
 
 #include "mlir/Conversion/Passes.h"
@@ -16,10 +18,21 @@
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Transforms/Passes.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace heddle;
+
+std::string PipelineOptions::getKey() const {
+  using llvm::to_underlying;
+  return llvm::formatv("{} {} {} {} {} {} {} {} {} {} {}",
+                       to_underlying(backend), to_underlying(engine),
+                       instructions, arch, isCautious, check,
+                       to_underlying(indexWidth), barePointers, cWrappers,
+                       alignedAlloc, to_underlying(optLevel));
+}
 
 static OpPassManager &onDevice(OpPassManager &pm) {
   return pm.nest<gpu::GPUModuleOp>();
@@ -27,11 +40,13 @@ static OpPassManager &onDevice(OpPassManager &pm) {
 
 /// Leaves structured kernels of simple ops. Nothing here depends on the target.
 static void addFrontPasses(OpPassManager &pm, const PipelineOptions &options) {
-  pm.addPass(createOutlineKernels({.sinkViews = options.check}));
+  pm.addPass(createOutlineKernels(
+      {.sinkViews = options.check,
+       .exportKernels = options.backend == Backend::ExportedCuda}));
   pm.addPass(createCheckSupport());
   if (options.check)
     pm.addPass(createKeepReads());
-  if (options.check && options.hasNarrowIndex)
+  if (options.check && options.indexWidth == IndexWidth::Narrow)
     pm.addPass(createInstrumentIndices());
   pm.addPass(affine::createAffineExpandIndexOpsPass());
   pm.addPass(createLowerAffinePass());
@@ -43,23 +58,35 @@ static void addFrontPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createSCCPPass());
 }
 
-/// Leaves the few kinds of ops that the checker and both engines know.
+/// Leaves the few kinds of ops that the checker and the targets know.
 static void addSimplifyingPasses(OpPassManager &pm,
                                  const PipelineOptions &options) {
   onDevice(pm).addPass(createLowerSubgroupOps());
-  pm.addPass(createSpecializeKernels());
+  pm.addPass(createSpecializeKernels(
+      {.exportKernels = options.backend == Backend::ExportedCuda}));
   if (options.check)
     pm.addPass(createInstrumentMatrices());
   onDevice(pm).addPass(createLowerMatrices());
-  onDevice(pm).addPass(createMarkPolling());
+}
+
+static void addHostControlPasses(OpPassManager &pm,
+                                 const PipelineOptions &options) {
+  pm.addPass(createSetConventions({options.barePointers, options.cWrappers}));
   pm.addPass(createStructureHost());
+  if (options.backend == Backend::Cuda)
+    pm.addPass(createWatchHost());
   pm.addPass(createAsyncFuncToAsyncRuntimePass());
   pm.addPass(createAsyncToAsyncRuntimePass());
 }
 
-static void addKernelPasses(OpPassManager &pm, const PipelineOptions &options) {
+static void addCpuKernelPasses(OpPassManager &pm,
+                               const PipelineOptions &options) {
   addFrontPasses(pm, options);
   addSimplifyingPasses(pm, options);
+  if (options.indexWidth == IndexWidth::Narrow && !options.check)
+    pm.addPass(createNarrowIndices({.force = true, .linearize = false}));
+  onDevice(pm).addPass(createMarkPolling());
+  addHostControlPasses(pm, options);
   if (options.check)
     pm.addPass(createInstrument());
   onDevice(pm).addPass(createPlaceMemory());
@@ -73,11 +100,11 @@ static void addKernelPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createLowerMath({options.instructions}));
 }
 
-static void addLLVMPasses(OpPassManager &pm, const std::string &instructions) {
-  pm.addPass(createGuardDivisions());
+static void addLLVMPasses(OpPassManager &pm, std::unique_ptr<Pass> lowerMath,
+                          bool alignedAlloc) {
   pm.addPass(createPrepareForLLVM());
   pm.addPass(createConvertComplexToStandardPass());
-  pm.addPass(createLowerMath({instructions}));
+  pm.addPass(std::move(lowerMath));
   pm.addPass(createConvertMathToFuncs());
   pm.addPass(createConvertVectorToSCFPass(
       VectorTransferToSCFOptions().enableFullUnroll()));
@@ -88,17 +115,78 @@ static void addLLVMPasses(OpPassManager &pm, const std::string &instructions) {
   pm.addPass(createAsyncRuntimeRefCountingOptPass());
   pm.addPass(createConvertAsyncToLLVMPass());
   pm.addPass(createConvertVectorToLLVMPass());
+  if (alignedAlloc)
+    pm.addPass(
+        createFinalizeMemRefToLLVMConversionPass({.useAlignedAlloc = true}));
   pm.addPass(createConvertToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
   pm.addPass(createFinalizeLLVM());
 }
 
-void heddle::buildCpuPipeline(OpPassManager &pm,
-                              const PipelineOptions &options) {
-  addKernelPasses(pm, options);
-  pm.addPass(createLowerHostOps());
-  pm.addPass(createEmitEntries());
-  addLLVMPasses(pm, options.instructions);
+/// Leaves one gpu.module, whose kernels have NVVM ops.
+static void addNvidiaKernelPasses(OpPassManager &pm,
+                                  const PipelineOptions &options) {
+  Architecture arch(options.arch);
+  addFrontPasses(pm, options);
+  addSimplifyingPasses(pm, options);
+  pm.addPass(createPassHostGlobals());
+  pm.addPass(createCheckNvidiaLimits({arch.name, options.isCautious}));
+  onDevice(pm).addPass(
+      createLowerCollectives({.nativeIntegers = arch.hasRedux(),
+                              .nativeExtrema = arch.hasFloatRedux()}));
+  onDevice(pm).addPass(createLowerSubgroupOps());
+  onDevice(pm).addPass(createLowerWarpOps());
+  if (options.indexWidth != IndexWidth::Wide)
+    pm.addPass(createNarrowIndices(
+        {.force = options.indexWidth == IndexWidth::Narrow}));
+  pm.addPass(createLowerNvidiaAtomics());
+  onDevice(pm).addPass(createLowerNvidiaMessages());
+  onDevice(pm).addPass(createPlaceMemory());
+  pm.addPass(createMergeKernels());
+  pm.addPass(createLowerNvidiaMemory({arch.name}));
+}
+
+static void addNvidiaPasses(OpPassManager &pm, const PipelineOptions &options) {
+  bool hasHost = options.backend != Backend::ExportedCuda;
+  addNvidiaKernelPasses(pm, options);
+  if (hasHost) {
+    addHostControlPasses(pm, options);
+    pm.addPass(createLowerAtomics());
+    pm.addPass(createLowerMessages());
+    pm.addPass(createLowerHostOps(
+        {.forGpu = true, .barePointers = options.barePointers}));
+  }
+  pm.addPass(createEmitNvvmModule(
+      {options.arch, options.barePointers, /*dropHost=*/!hasHost}));
+  addLLVMPasses(pm.nest<ModuleOp>(), createCallLibdevice(),
+                /*alignedAlloc=*/false);
+}
+
+void heddle::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
+  if (options.backend == Backend::Cpu) {
+    addCpuKernelPasses(pm, options);
+    pm.addPass(createLowerHostOps());
+  } else {
+    addNvidiaPasses(pm, options);
+  }
+  switch (options.backend) {
+  case Backend::ExportedCuda:
+    return;
+  case Backend::Cuda:
+    pm.addPass(createEmbedPtx(
+        {options.arch, static_cast<unsigned>(options.optLevel)}));
+    break;
+  case Backend::EmulatedCuda:
+    pm.addPass(createEmulateNvvm());
+    pm.addPass(createLowerMath({options.instructions}));
+    [[fallthrough]];
+  case Backend::Cpu:
+    pm.addPass(createEmitEntries());
+  }
+  pm.addPass(createGuardDivisions());
+  // A bare pointer can be freed only if it is the one that was allocated.
+  addLLVMPasses(pm, createLowerMath({options.instructions}),
+                options.alignedAlloc || options.barePointers);
 }
 
 void heddle::registerDialects(DialectRegistry &registry) {
@@ -106,6 +194,7 @@ void heddle::registerDialects(DialectRegistry &registry) {
   registerAllExtensions(registry);
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
+  registerNVVMDialectTranslation(registry);
   registry.insert<HeddleDialect>();
 }
 
@@ -120,7 +209,17 @@ struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
   Option<std::string> instructions{*this, "isa", llvm::cl::init("avx512f")};
   Option<bool> check{*this, "check"};
 
-  PipelineOptions get() const { return {engine, instructions, check}; }
+  PipelineOptions get() const {
+    return {.engine = engine, .instructions = instructions, .check = check};
+  }
+};
+
+struct NvidiaPipelineOptions : PassPipelineOptions<NvidiaPipelineOptions> {
+  Option<std::string> arch{*this, "arch", llvm::cl::init("sm_75")};
+
+  PipelineOptions get() const {
+    return {.backend = Backend::ExportedCuda, .arch = arch};
+  }
 };
 } // namespace
 
@@ -129,6 +228,7 @@ void heddle::registerPasses() {
   registerCheckPasses();
   registerHostPasses();
   registerCPUPasses();
+  registerNVIDIAPasses();
   PassPipelineRegistration<CpuPipelineOptions>(
       "heddle-vector-engine", "The vector engine's passes, on a gpu.func",
       [](OpPassManager &pm, const CpuPipelineOptions &options) {
@@ -137,11 +237,21 @@ void heddle::registerPasses() {
   PassPipelineRegistration<CpuPipelineOptions>(
       "heddle-cpu-kernels", "Lower kernels for the CPU, but not their launches",
       [](OpPassManager &pm, const CpuPipelineOptions &options) {
-        addKernelPasses(pm, options.get());
+        addCpuKernelPasses(pm, options.get());
       });
   PassPipelineRegistration<CpuPipelineOptions>(
       "heddle-cpu", "Lower a whole program to the LLVM dialect, for the CPU",
       [](OpPassManager &pm, const CpuPipelineOptions &options) {
-        buildCpuPipeline(pm, options.get());
+        buildPipeline(pm, options.get());
+      });
+  PassPipelineRegistration<>(
+      "heddle-prepare-kernels",
+      "Outline kernels, and reduce them to structured code",
+      [](OpPassManager &pm) { addFrontPasses(pm, {}); });
+  PassPipelineRegistration<NvidiaPipelineOptions>(
+      "heddle-nvvm",
+      "Lower a program's kernels to the NVVM dialect, and drop its host",
+      [](OpPassManager &pm, const NvidiaPipelineOptions &options) {
+        buildPipeline(pm, options.get());
       });
 }

@@ -101,7 +101,9 @@ void Profile::addLaunch(const abi::Kernel &kernel, int64_t start, int64_t end) {
   Totals *&totals = launched[&kernel];
   if (!totals) {
     totals = &kernels[{kernel.name, kernel.where}];
-    StringRef engine = kernel.flags & abi::PerThread ? "reference" : "vector";
+    StringRef engine = kernel.image                    ? "cuda"
+                       : kernel.flags & abi::PerThread ? "reference"
+                                                       : "vector";
     totals->engine =
         totals->launches == 0 || totals->engine == engine ? engine : "both";
   }

@@ -15,8 +15,12 @@ using namespace heddle;
 /// does not promise.
 template <typename OpT>
 static void relaxAlignment(OpT op, Type accessed) {
-  if (!op.getAlignment() && isa<VectorType, LLVM::LLVMArrayType>(accessed))
-    op.setAlignment(1);
+  if (op.getAlignment() || !isa<VectorType, LLVM::LLVMArrayType>(accessed))
+    return;
+  while (auto array = dyn_cast<LLVM::LLVMArrayType>(accessed))
+    accessed = array.getElementType();
+  Type element = getElementTypeOrSelf(accessed);
+  op.setAlignment(isScalar(element) ? getByteSize(element) : 1);
 }
 
 namespace {
@@ -89,7 +93,8 @@ struct FinalizeLLVMPass : heddle::impl::FinalizeLLVMBase<FinalizeLLVMPass> {
           });
 
     auto isLeft = [&](Operation *op) {
-      return op != module && !isa<LLVM::LLVMDialect>(op->getDialect());
+      return op != module && !isa<LLVM::LLVMDialect>(op->getDialect()) &&
+             op->getName().getDialectNamespace() != "nvvm";
     };
     // A cast is usually left because of another op, which says more.
     Operation *left = findOp(module, [&](Operation *op) {

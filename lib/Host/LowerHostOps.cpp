@@ -2,6 +2,7 @@
 
 #include "heddle/Host/Passes.h"
 #include "heddle/Support/AbiBuilder.h"
+#include "heddle/Support/KernelAbi.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -16,7 +17,13 @@ using namespace heddle;
 namespace {
 class HostOpBuilder : public AbiBuilder {
 public:
-  explicit HostOpBuilder(Operation *op) : AbiBuilder(op), op(op) {}
+  HostOpBuilder(Operation *op, std::optional<KernelAbi> gpuAbi)
+      : AbiBuilder(op), op(op), gpuAbi(gpuAbi) {}
+
+  /// An abi::Arguments.
+  Value pack(ValueRange operands) {
+    return gpuAbi ? packForGpu(*gpuAbi, operands) : packForCpu(operands);
+  }
 
   /// Calls the runtime's function for `action`, or the checker's, with the op's
   /// place and abi::Order before `arguments`. Returns the op's token, if any.
@@ -39,7 +46,35 @@ public:
   }
 
 private:
+  Value packForCpu(ValueRange operands) {
+    LLVM::LLVMStructType type =
+        getArgumentsType(getContext(), operands.getTypes());
+    Values fields;
+    for (auto [operand, field] : llvm::zip(operands, type.getBody()))
+      fields.push_back(bridge(operand, field));
+    // Only LLVM knows the target's padding.
+    Value bytes = make<LLVM::PtrToIntOp>(getI64Type(),
+                                         advance(zero(pointerType()), type, 1));
+    return words(
+        {spill(aggregate(type, fields)), bytes, i64(0), zero(pointerType())});
+  }
+
+  Value packForGpu(const KernelAbi &abi, ValueRange operands) {
+    Values parameters = abi.toParameters(*this, operands);
+    SmallVector<int64_t> offsets =
+        KernelAbi::getOffsets(ValueRange(parameters).getTypes());
+    Value data = stackSlot(getIntegerType(128), offsets.back() / 16 + 1);
+    for (auto [parameter, offset] : llvm::zip(parameters, offsets))
+      store(parameter, advance(data, getI8Type(), offset));
+    Values buffers;
+    for (Value operand : operands)
+      buffers.append(pointees(operand));
+    return words(
+        {data, i64(offsets.back()), i64(std::ssize(buffers)), words(buffers)});
+  }
+
   Operation *op;
+  std::optional<KernelAbi> gpuAbi;
 };
 } // namespace
 
@@ -54,21 +89,11 @@ static Values lower(HostOpBuilder &b, gpu::LaunchFuncOp op) {
   Value dynamicBytes = op.getDynamicSharedMemorySize();
   shape.push_back(dynamicBytes ? dynamicBytes : b.i64(0));
 
-  LLVM::LLVMStructType type =
-      getArgumentsType(b.getContext(), op.getKernelOperands().getTypes());
-  Values fields;
-  for (auto [operand, field] :
-       llvm::zip(op.getKernelOperands(), type.getBody()))
-    fields.push_back(b.bridge(operand, field));
-  Value arguments = b.spill(b.aggregate(type, fields));
-  // Only LLVM knows the target's padding.
-  Value bytes = b.make<LLVM::PtrToIntOp>(
-      b.getI64Type(), b.advance(b.zero(b.pointerType()), type, 1));
-
   Value kernel = b.make<LLVM::AddressOfOp>(
       b.pointerType(),
       getDescriptorName(op.getKernelModuleName(), op.getKernelName()));
-  return b.callInOrder("Launch", {kernel, b.words(shape), arguments, bytes});
+  return b.callInOrder(
+      "Launch", {kernel, b.words(shape), b.pack(op.getKernelOperands())});
 }
 
 static Values lower(HostOpBuilder &b, gpu::AllocOp op) {
@@ -76,7 +101,7 @@ static Values lower(HostOpBuilder &b, gpu::AllocOp op) {
   Values sizes = b.sizes(type, op.getDynamicSizes());
   Value result = b.stackSlot(b.pointerType());
   Values results = b.callInOrder(
-      "Alloc",
+      op.getHostShared() && !op->hasAttr(kSiteAttr) ? "AllocShared" : "Alloc",
       {b.shape(b.zero(b.pointerType()), type.getElementType(), sizes), result});
   results.insert(results.begin(), b.memrefAt(b.load(b.pointerType(), result),
                                              type, op.getDynamicSizes()));
@@ -104,6 +129,16 @@ static Values lower(HostOpBuilder &b, gpu::SetDefaultDeviceOp op) {
   return {};
 }
 
+static Values lower(HostOpBuilder &b, gpu::HostRegisterOp op) {
+  b.call("heddleRegister", {b.where(), b.view(op.getValue())});
+  return {};
+}
+
+static Values lower(HostOpBuilder &b, gpu::HostUnregisterOp op) {
+  b.call("heddleUnregister", {b.where(), b.view(op.getValue())});
+  return {};
+}
+
 static void declareDescriptors(ModuleOp module) {
   CodeBuilder b(module.getLoc(), module.getBody());
   llvm::StringSet<> declared;
@@ -118,20 +153,33 @@ static void declareDescriptors(ModuleOp module) {
 
 namespace {
 struct LowerHostOpsPass : heddle::impl::LowerHostOpsBase<LowerHostOpsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
     declareDescriptors(module);
-    for (Operation *op : collect<Operation *>(module))
+    SymbolTableCollection symbols;
+    auto getGpuAbi = [&](Operation *op) -> std::optional<KernelAbi> {
+      auto launch = dyn_cast<gpu::LaunchFuncOp>(op);
+      if (!launch || !forGpu)
+        return std::nullopt;
+      return KernelAbi(symbols.lookupSymbolIn(module, launch.getKernel()),
+                       barePointers);
+    };
+    for (Operation *op : collect<Operation *>(module)) {
+      // The CPU reaches all host memory.
+      if (!forGpu && isa<gpu::HostRegisterOp, gpu::HostUnregisterOp>(op)) {
+        op->erase();
+        continue;
+      }
       TypeSwitch<Operation *>(op)
           .Case<gpu::LaunchFuncOp, gpu::AllocOp, gpu::DeallocOp, gpu::MemcpyOp,
-                gpu::MemsetOp, gpu::WaitOp, gpu::SetDefaultDeviceOp>(
-              [](auto typed) {
-                HostOpBuilder b(typed);
-                replaceOp(typed, lower(b, typed));
-              })
-          // The CPU reaches all host memory.
-          .Case<gpu::HostRegisterOp, gpu::HostUnregisterOp>(
-              [](auto typed) { typed.erase(); });
+                gpu::MemsetOp, gpu::WaitOp, gpu::SetDefaultDeviceOp,
+                gpu::HostRegisterOp, gpu::HostUnregisterOp>([&](auto typed) {
+            HostOpBuilder b(typed, getGpuAbi(typed));
+            replaceOp(typed, lower(b, typed));
+          });
+    }
     Type token = IntegerType::get(&getContext(), 64);
     replaceTypes(module, [&](Type type) {
       return isa<gpu::AsyncTokenType>(type) ? token : type;

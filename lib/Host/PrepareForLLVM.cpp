@@ -67,7 +67,8 @@ static void renameSymbols(ModuleOp module) {
     bool isWrapper =
         external &&
         symbol->hasAttr(LLVM::LLVMDialect::getEmitCWrapperAttrName());
-    if (isWrapper || name.contains('.') || !(external || symbol.isPrivate()))
+    if (isWrapper || name.find_first_of(".\01") != StringRef::npos ||
+        !(external || symbol.isPrivate()))
       continue;
     // LLVM drops a leading \01 when it writes the object file.
     auto renamed = StringAttr::get(module.getContext(),

@@ -72,6 +72,23 @@ Value AbiBuilder::shape(Value data, Type element, ValueRange sizes) {
                 words(sizes), zero(pointerType()), data});
 }
 
+Values AbiBuilder::pointees(Value value) {
+  auto array = [&](Value data, int64_t elementBytes, Value count) {
+    return words(
+        {data, i64(elementBytes), i64(1), words(count), words(i64(1)), data});
+  };
+  if (isa<MemRefType>(value.getType()))
+    return {view(value)};
+  // The runtime may know the buffer around it.
+  if (value.getType() == pointerType())
+    return {array(value, 1, i64(1))};
+  if (!isa<UnrankedMemRefType>(value.getType()))
+    return {};
+  auto [rank, descriptor] = openUnranked(value);
+  return {view(value),
+          array(descriptor, sizeof(int64_t), add(mul(rank, 2), Sizes))};
+}
+
 Values AbiBuilder::sizes(MemRefType type, ValueRange dynamicSizes) {
   return getValueOrCreateConstantIndexOp(
       *this, getLoc(),

@@ -11,10 +11,7 @@ static constexpr int64_t kMaxGatheredInTree = 8;
 Lanes heddle::getExistingLanes(BlockSize block, int64_t subgroupSize) {
   if (block.maxThreads() < subgroupSize)
     return Lanes::Few;
-  int64_t factor = 1;
-  for (int32_t size : block.dims)
-    factor *= std::max(size, 1);
-  return factor % subgroupSize == 0 ? Lanes::All : Lanes::Unknown;
+  return block.isMultipleOf(subgroupSize) ? Lanes::All : Lanes::Unknown;
 }
 
 BlockReducer::BlockReducer(gpu::AllReduceOp op, SubgroupTraits traits,

@@ -9,7 +9,7 @@ Predicate heddle::getOrder(scf::ForOp loop) {
   return loop.getUnsignedCmp() ? Predicate::ult : Predicate::slt;
 }
 
-static void expand(scf::ForOp loop) {
+void heddle::expandToWhile(scf::ForOp loop) {
   CodeBuilder b(loop);
   Values inits = {b.zero(loop.getStep().getType())};
   llvm::append_range(inits, loop.getInitArgs());
@@ -42,7 +42,7 @@ void heddle::expandDivergentLoops(gpu::GPUFuncOp kernel,
   llvm::erase_if(loops, [&](scf::ForOp loop) {
     return !shapes.isDivergent(loop) || !test(loop);
   });
-  llvm::for_each(loops, expand);
+  llvm::for_each(loops, expandToWhile);
 }
 
 Values heddle::buildMaskedLoop(CodeBuilder &b, const MaskedLoop &loop,

@@ -30,13 +30,13 @@ struct MergeKernelsPass : heddle::impl::MergeKernelsBase<MergeKernelsPass> {
     auto launches = findLaunches(module);
     // The names that libraries define are fixed, and kernels choose next.
     SmallVector<SymbolOpInterface> symbols;
-    for (gpu::GPUModuleOp device : devices)
-      llvm::append_range(symbols, device.getOps<SymbolOpInterface>());
-    llvm::stable_sort(
-        symbols, [](SymbolOpInterface lhs, SymbolOpInterface rhs) {
-          return std::pair(isExternal(lhs), isa<gpu::GPUFuncOp>(*lhs)) >
-                 std::pair(isExternal(rhs), isa<gpu::GPUFuncOp>(*rhs));
-        });
+    for (int turn : {0, 1, 2})
+      for (gpu::GPUModuleOp device : devices)
+        for (auto symbol : device.getOps<SymbolOpInterface>())
+          if (turn == (isExternal(symbol)             ? 0
+                       : isa<gpu::GPUFuncOp>(*symbol) ? 1
+                                                      : 2))
+            symbols.push_back(symbol);
 
     SymbolTableCollection tables;
     SymbolUserMap users(tables, module);

@@ -1,8 +1,12 @@
 // The CPU as a device: its memory is the host's.
 
+#include "Activity.h"
+#include "Arguments.h"
 #include "CPU/Launch.h"
+#include "CPU/Ordering.h"
 #include "CPU/SpinningLaunch.h"
 #include "Device.h"
+#include "LaunchTimer.h"
 #include "Strided.h"
 
 #include <cstdlib>
@@ -25,34 +29,86 @@ void adviseHugePages(void *buffer, size_t bytes) {
             MADV_HUGEPAGE);
 }
 
+/// Runs `work`, which may be empty, in its turn.
+abi::Token submit(OpKind kind, const abi::Order &order, Work work = {}) {
+  if (order.async)
+    return enqueue(kind, order, std::move(work));
+  waitForTurn(kind, order);
+  if (work)
+    work();
+  return 0;
+}
+
+void runNow(abi::Kernel &kernel, const abi::LaunchShape &shape,
+            const void *arguments) {
+  LaunchTimer timer(kernel);
+  cpu::Launch launch{kernel, shape, arguments};
+  if (kernel.flags & abi::Spins)
+    cpu::runSpinning(launch);
+  else
+    cpu::run(launch);
+}
+
 class CPUDevice final : public Device {
 public:
-  void *allocate(int64_t bytes) override {
-    void *buffer;
+  abi::Token launch(const abi::Order &order, abi::Kernel &kernel,
+                    const abi::LaunchShape &shape,
+                    const abi::Arguments &arguments) override {
+    if (std::ranges::count(shape.grid, 0))
+      return submit(OpKind::Launch, order);
+    OpKind kind =
+        kernel.flags & abi::Spins ? OpKind::SpinningLaunch : OpKind::Launch;
+    if (order.async)
+      return enqueue(kind, order,
+                     [&kernel, shape,
+                      saved = SavedBytes(arguments.data, arguments.bytes)] {
+                       runNow(kernel, shape, saved.get());
+                     });
+    // Not through `submit`, which would allocate.
+    waitForTurn(kind, order);
+    runNow(kernel, shape, arguments.data);
+    return 0;
+  }
+
+  abi::Token wait(const abi::Order &order) override {
+    return submit(OpKind::Wait, order);
+  }
+
+  abi::Token allocate(const abi::Order &order, int64_t bytes, bool,
+                      void *&buffer) override {
+    abi::Token token = submit(OpKind::Alloc, order);
     if (posix_memalign(&buffer, abi::kBufferAlignment, bytes + kPaddingBytes))
-      return nullptr;
-    adviseHugePages(buffer, bytes);
-    return buffer;
-  }
-
-  void deallocate(void *buffer) override { std::free(buffer); }
-
-  void copy(const abi::View &to, const abi::View &from) override {
-    copyStrided(to, from);
-  }
-
-  void fill(const abi::View &to, const void *element) override {
-    fillStrided(to, element);
-  }
-
-  void launch(abi::Kernel &kernel, const abi::LaunchShape &shape,
-              const void *arguments) override {
-    cpu::Launch launch{kernel, shape, arguments};
-    if (kernel.flags & abi::Spins)
-      cpu::runSpinning(launch);
+      buffer = nullptr;
     else
-      cpu::run(launch);
+      adviseHugePages(buffer, bytes);
+    return token;
   }
+
+  abi::Token deallocate(const abi::Order &order, void *buffer) override {
+    return submit(OpKind::Free, order, [buffer] { std::free(buffer); });
+  }
+
+  abi::Token copy(const abi::Order &order, const abi::View &to,
+                  const abi::View &from) override {
+    return submit(OpKind::Transfer, order,
+                  [where = Activity::current.where, to = SavedView(to),
+                   from = SavedView(from)] {
+                    Activity activity(where);
+                    copyStrided(to.get(), from.get());
+                  });
+  }
+
+  abi::Token fill(const abi::Order &order, const abi::View &to,
+                  const void *element) override {
+    return submit(OpKind::Transfer, order,
+                  [where = Activity::current.where, to = SavedView(to),
+                   element = SavedBytes(element, to.elementBytes)] {
+                    Activity activity(where);
+                    fillStrided(to.get(), element.get());
+                  });
+  }
+
+  void finish() override { waitUntilIdle(); }
 };
 
 } // namespace

@@ -53,6 +53,15 @@ static void reduce(Requests requests) {
   }
 }
 
+static void gather(Requests requests) {
+  for (const Request *from : requests) {
+    int64_t offset = from->lane * from->bytes;
+    for (const Request *to : requests)
+      std::memmove(static_cast<char *>(to->value) + offset,
+                   static_cast<char *>(from->value) + offset, from->bytes);
+  }
+}
+
 void serve(Requests requests) {
   switch (requests.front()->kind) {
   case Request::Sync:
@@ -61,6 +70,8 @@ void serve(Requests requests) {
     return exchange(requests);
   case Request::Reduce:
     return reduce(requests);
+  case Request::Gather:
+    return gather(requests);
   }
 }
 

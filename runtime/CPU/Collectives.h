@@ -11,7 +11,9 @@ namespace heddle::runtime::cpu {
 
 /// One thread's part in a meeting.
 struct Request {
-  enum Kind { Sync, Exchange, Reduce };
+  /// In a Gather, `value` is an array with an element of `bytes` for each lane.
+  /// The thread has filled in its own, and gets the others'.
+  enum Kind { Sync, Exchange, Reduce, Gather };
 
   Kind kind = Sync;
   abi::Scope scope = abi::SubgroupScope;
@@ -24,6 +26,9 @@ struct Request {
   abi::Combiner combine = nullptr;
   int32_t clusterSize = 0;
   int32_t clusterStride = 0;
+  /// The lanes that a Gather waits for, unless they have returned.
+  uint32_t members = 0;
+  const char *where = nullptr;
 };
 
 /// Serves the requests of the threads that meet, which come in thread order.

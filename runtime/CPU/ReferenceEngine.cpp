@@ -13,6 +13,7 @@
 #include <boost/context/fiber.hpp>
 #include <chrono>
 #include <optional>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -45,6 +46,9 @@ struct Thread {
   enum State { Runnable, Polling, Waiting, Returned };
 
   bool waitsAtBarrier() const { return request.scope == abi::BarrierScope; }
+  bool waitsForMembers() const {
+    return state == Waiting && request.kind == Request::Gather;
+  }
   /// Whether no result depends on who meets there.
   bool waitsHarmlessly() const {
     return request.kind == Request::Sync && request.scope == abi::SubgroupScope;
@@ -86,7 +90,8 @@ constinit thread_local Thread *runningThread = nullptr;
 Thread *lowestWaiting(Threads threads, auto test) {
   Thread *lowest = nullptr;
   for (Thread &thread : threads)
-    if (thread.state == Thread::Waiting && test(thread) &&
+    if (thread.state == Thread::Waiting && !thread.waitsForMembers() &&
+        test(thread) &&
         (!lowest || std::is_lt(thread.comparePosition(*lowest))))
       lowest = &thread;
   return lowest;
@@ -120,6 +125,7 @@ public:
     thread.request.thread = thread.number;
     thread.request.lane = thread.number % abi::kSubgroupSize;
     thread.waitingSince.reset();
+    isEmulating |= request.kind == Request::Gather;
     suspend(Thread::Waiting);
   }
 
@@ -135,11 +141,14 @@ public:
         observer ? observer->pause(backOff) : backOff();
         if (++pollingRounds % kRoundsPerPatienceCheck == 0)
           checkPatience();
-      } else if (const Thread *lowest = lowestWaiting(block)) {
-        release(block, *lowest);
-      } else {
-        return;
+        continue;
       }
+      if (isEmulating)
+        verifyNoDeadlock();
+      const Thread *lowest = lowestWaiting(block);
+      if (!lowest)
+        return;
+      release(block, *lowest);
     }
   }
 
@@ -224,6 +233,8 @@ private:
       subgroupEnd = subgroup.data() + subgroup.size();
       if (Thread *first = findRunnable(subgroup.data()))
         switchTo(first);
+      if (isEmulating && releaseMembers(subgroup))
+        continue;
       if (anyPolling(subgroup))
         return;
       const Thread *lowest = lowestWaiting(subgroup);
@@ -233,11 +244,48 @@ private:
     }
   }
 
+  /// Serves the first Gather whose members are all there. Returns if one was.
+  bool releaseMembers(Threads subgroup) {
+    for (const Thread &leader : subgroup) {
+      if (!leader.waitsForMembers())
+        continue;
+      auto members = subgroup | std::views::filter([&](const Thread &thread) {
+                       return thread.state != Thread::Returned &&
+                              leader.request.members >>
+                                      thread.number % abi::kSubgroupSize &
+                                  1;
+                     });
+      if (!std::ranges::all_of(members, [&](const Thread &thread) {
+            return thread.waitsForMembers() && thread.site == leader.site &&
+                   thread.request.members == leader.request.members;
+          }))
+        continue;
+      meeting.clear();
+      for (Thread &thread : members) {
+        meeting.push_back(&thread.request);
+        thread.state = Thread::Runnable;
+      }
+      serve(meeting);
+      return true;
+    }
+    return false;
+  }
+
+  /// Called once no thread can run.
+  void verifyNoDeadlock() const {
+    auto stuck = std::ranges::find_if(block, &Thread::waitsForMembers);
+    if (stuck != block.end())
+      fail(stuck->request.where,
+           "kernel '%s' would hang: thread %d waits here for lanes 0x%08x, and "
+           "some of them wait elsewhere",
+           launch->kernel.name, stuck->number, stuck->request.members);
+  }
+
   /// Releases those of `candidates` that wait where `leader` does.
   void release(Threads candidates, const Thread &leader) {
     meeting.clear();
     for (Thread &thread : candidates) {
-      if (thread.state != Thread::Waiting)
+      if (thread.state != Thread::Waiting || thread.waitsForMembers())
         continue;
       if (std::is_eq(thread.comparePosition(leader)))
         meeting.push_back(&thread.request);
@@ -279,6 +327,8 @@ private:
   const Launch *launch = nullptr;
   BlockObserver *observer = nullptr;
   uint64_t progress = 0;
+  /// A Gather has been seen, which only emulated code asks for.
+  bool isEmulating = false;
   abi::Context *context = nullptr;
   FiberStacks stacks;
   int64_t privateBytes = 0;
@@ -316,6 +366,12 @@ void runReferenceBlock(const Launch &launch, abi::Context &context) {
   }
   if (observer)
     observer->endBlock();
+}
+
+int32_t getRunningLane() { return runningThread->number % abi::kSubgroupSize; }
+
+void waitForMembers(int32_t key, const Request &request) {
+  scheduler->wait(key, request);
 }
 
 } // namespace heddle::runtime::cpu

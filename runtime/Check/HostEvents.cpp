@@ -2,10 +2,10 @@
 
 #include "Activity.h"
 #include "Arguments.h"
+#include "CPU/Ordering.h"
 #include "Check/CheckedLaunch.h"
 #include "Check/MemoryEvents.h"
 #include "Diagnostics.h"
-#include "Ordering.h"
 
 using namespace heddle;
 using namespace heddle::runtime;
@@ -111,7 +111,7 @@ static Token issueTransfer(const Site &site, OpKind kind,
 
 Token heddleCheckLaunch(int32_t number, const abi::Order *order,
                         abi::Kernel *kernel, const abi::LaunchShape *shape,
-                        const void *arguments, int64_t argumentBytes) {
+                        const abi::Arguments *arguments) {
   const Site &site = checker->sites[number];
   LaunchAttempt attempt = {site, *kernel, *shape};
   {
@@ -141,9 +141,8 @@ Token heddleCheckLaunch(int32_t number, const abi::Order *order,
        (order->async || checker->isConcurrent));
   return HostOrder::get().issue(
       op->isSerial ? OpKind::Launch : OpKind::SpinningLaunch, *order, op,
-      [kernel, saved = SavedBytes(arguments, argumentBytes)](Op &running) {
-        runLaunch(running, *kernel, saved.get());
-      });
+      [kernel, saved = SavedBytes(arguments->data, arguments->bytes)](
+          Op &running) { runLaunch(running, *kernel, saved.get()); });
 }
 
 Token heddleCheckWait(int32_t, const abi::Order *order) {

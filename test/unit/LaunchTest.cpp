@@ -101,8 +101,8 @@ TEST(Launch, AsyncArgumentsAreCopiedAndAligned) {
   int out = 0;
   Arguments arguments{7, &out};
   LaunchShape shape = shapeOf(1);
-  Token token = heddleLaunch(kWhere, async().get(), &kernel, &shape, &arguments,
-                             sizeof(arguments));
+  heddle::abi::Arguments packed = {&arguments, sizeof(arguments)};
+  Token token = heddleLaunch(kWhere, async().get(), &kernel, &shape, &packed);
   arguments.value = 8;
   wait({token});
   EXPECT_EQ(out, 7);

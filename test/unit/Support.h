@@ -56,8 +56,9 @@ public:
 
   Token launch(const LaunchShape &shape = shapeOf(1), Ordered order = {}) {
     const Body *argument = &body;
-    return heddleLaunch(kWhere, order.get(), &kernel, &shape,
-                        static_cast<const void *>(&argument), sizeof(void *));
+    Arguments arguments = {static_cast<const void *>(&argument),
+                           sizeof(void *)};
+    return heddleLaunch(kWhere, order.get(), &kernel, &shape, &arguments);
   }
   Token launch(Ordered order) { return launch(shapeOf(1), std::move(order)); }
 

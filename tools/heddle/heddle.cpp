@@ -1,6 +1,7 @@
 // The heddle command.
 
 #include "heddle/Driver/Driver.h"
+#include "heddle/Targets/NVIDIA/Architecture.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
@@ -14,27 +15,27 @@ using namespace llvm;
 using namespace heddle;
 
 namespace {
-enum class Target : uint8_t { Auto, Cpu, Cuda, Hip, Vulkan };
-enum class IndexWidth : uint8_t { Auto, Narrow, Wide };
-
 struct CommandLine {
   cl::OptionCategory category{"Options"};
   cl::SubCommand run{"run", "Run a program"};
   cl::SubCommand check{"check", "Run a program, and report its faults"};
+  cl::SubCommand build{"build", "Compile a program to a file"};
   cl::SubCommand upgrade{"upgrade", "Print a program in today's spelling"};
   cl::SubCommand devices{"devices", "List what programs can run on"};
 
   cl::SubCommandGroup running{&run, &check};
+  cl::SubCommandGroup compiling{&run, &check, &build};
+  cl::SubCommandGroup lowering{&run, &build};
 
   cl::opt<std::string> file{cl::Positional,   cl::Required,
-                            cl::desc("FILE"), cl::sub(running),
+                            cl::desc("FILE"), cl::sub(compiling),
                             cl::sub(upgrade), cl::cat(category)};
   cl::opt<Target> target{
-      "target", cl::desc("Where kernels run"), cl::sub(running),
+      "target", cl::desc("Where kernels run"), cl::sub(compiling),
       cl::cat(category),
       cl::values(clEnumValN(Target::Auto, "auto", "The best that is there"),
                  clEnumValN(Target::Cpu, "cpu", "This machine's cores"),
-                 clEnumValN(Target::Cuda, "cuda", "Not yet available"),
+                 clEnumValN(Target::Cuda, "cuda", "An NVIDIA GPU"),
                  clEnumValN(Target::Hip, "hip", "Not yet available"),
                  clEnumValN(Target::Vulkan, "vulkan", "Not yet available"))};
   cl::opt<Engine> engine{
@@ -57,7 +58,7 @@ struct CommandLine {
       cl::desc("Libraries that define external functions"),
       cl::value_desc("a,b"),
       cl::CommaSeparated,
-      cl::sub(running),
+      cl::sub(compiling),
       cl::cat(category)};
   cl::opt<std::string> profile{
       "profile",
@@ -67,11 +68,43 @@ struct CommandLine {
       cl::sub(run),
       cl::cat(category)};
   cl::opt<IndexWidth> indexWidth{
-      "index-bitwidth", cl::desc("The width that each index must fit"),
-      cl::sub(check), cl::cat(category),
-      cl::values(clEnumValN(IndexWidth::Auto, "auto", "Whatever it needs"),
-                 clEnumValN(IndexWidth::Narrow, "32", "32 bits"),
-                 clEnumValN(IndexWidth::Wide, "64", "64 bits"))};
+      "index-bitwidth", cl::desc("The width of the indices in kernels"),
+      cl::sub(compiling), cl::cat(category),
+      cl::values(
+          clEnumValN(IndexWidth::Auto, "auto", "Narrow where that is safe"),
+          clEnumValN(IndexWidth::Narrow, "32", "32 bits, which each must fit"),
+          clEnumValN(IndexWidth::Wide, "64", "64 bits"))};
+  cl::opt<std::string> emulated{
+      "as", cl::desc("Emulate this GPU's code on the CPU"),
+      cl::value_desc("arch"), cl::sub(run), cl::cat(category)};
+  cl::opt<std::string> arch{"arch",
+                            cl::desc("The GPU's architecture (default: sm_75)"),
+                            cl::value_desc("arch"),
+                            cl::init("sm_75"),
+                            cl::sub(build),
+                            cl::cat(category)};
+  cl::opt<Artifact> artifact{
+      "emit", cl::desc("What to write"), cl::sub(build), cl::cat(category),
+      cl::values(
+          clEnumValN(Artifact::Ptx, "ptx", "The kernels, as PTX (default)"),
+          clEnumValN(Artifact::Cubin, "cubin",
+                     "The kernels, assembled by ptxas"),
+          clEnumValN(Artifact::Llvm, "llvm",
+                     "LLVM IR: a GPU's kernels, or all for the CPU"),
+          clEnumValN(Artifact::HostLlvm, "host-llvm",
+                     "LLVM IR of the whole program"))};
+  cl::opt<bool> barePointers{"bare-pointers",
+                             cl::desc("Pass a static memref as one pointer"),
+                             cl::sub(lowering), cl::cat(category)};
+  cl::opt<bool> cWrappers{
+      "c-wrappers", cl::desc("Give public functions an _mlir_ciface_ form"),
+      cl::sub(lowering), cl::cat(category)};
+  cl::opt<bool> alignedAlloc{
+      "aligned-alloc", cl::desc("Allocate host memory with aligned_alloc"),
+      cl::sub(lowering), cl::cat(category)};
+  cl::opt<std::string> dataLayout{
+      "data-layout", cl::desc("LLVM's data layout for the host"),
+      cl::value_desc("layout"), cl::sub(lowering), cl::cat(category)};
   cl::opt<ReportOptions::Format> format{
       "format", cl::desc("The form of the report"), cl::sub(check),
       cl::cat(category),
@@ -79,12 +112,16 @@ struct CommandLine {
                  clEnumValN(ReportOptions::Json, "json", "For scripts"),
                  clEnumValN(ReportOptions::Sarif, "sarif",
                             "SARIF 2.1.0, for CI and editors"))};
-  cl::opt<std::string> output{"o", cl::desc("Write the report to this file"),
-                              cl::value_desc("file"), cl::sub(check),
-                              cl::cat(category)};
+  cl::opt<std::string> output{
+      "o",
+      cl::desc("Write the report or the code to this file"),
+      cl::value_desc("file"),
+      cl::sub(check),
+      cl::sub(build),
+      cl::cat(category)};
   cl::opt<CodeGenOptLevel> optLevel{
       cl::desc("Optimisation level"), cl::init(CodeGenOptLevel::Aggressive),
-      cl::sub(running), cl::cat(category),
+      cl::sub(compiling), cl::cat(category),
       cl::values(
           clEnumValN(CodeGenOptLevel::None, "O0", "None"),
           clEnumValN(CodeGenOptLevel::Less, "O1", "Some"),
@@ -97,23 +134,68 @@ static ExitStatus toStatus(LogicalResult result) {
   return succeeded(result) ? Success : Failure;
 }
 
+static std::string findBuildMisuse(const CommandLine &line) {
+  bool isForCpu = line.target == Target::Cpu;
+  if (line.target == Target::Auto)
+    return "build needs a --target";
+  if (line.output.empty())
+    return "build needs -o FILE, or -o - for standard output";
+  if (isForCpu &&
+      (line.artifact == Artifact::Ptx || line.artifact == Artifact::Cubin))
+    return "--target cpu needs --emit llvm";
+  if (isForCpu && line.arch.getNumOccurrences())
+    return "--arch is for a GPU; HEDDLE_CPU limits the CPU's instructions";
+  return line.target == Target::Cuda
+             ? toString(Architecture::parse(line.arch).takeError())
+             : "";
+}
+
+/// Why the flags do not go together; empty if they do.
+static std::string findMisuse(const CommandLine &line) {
+  if (line.build)
+    return findBuildMisuse(line);
+  bool isEmulated = line.emulated.getNumOccurrences();
+  if (line.engine == Engine::Vector && isEmulated)
+    return "--as runs on the reference engine";
+  if (isEmulated)
+    return toString(Architecture::parse(line.emulated).takeError());
+  if (line.target == Target::Cuda && line.check)
+    return "check runs on the CPU, not on --target cuda";
+  if (line.target == Target::Cuda && line.engine != Engine::Auto)
+    return "--engine is for the CPU, not for --target cuda";
+  return "";
+}
+
+static CompileOptions getCompileOptions(const CommandLine &line) {
+  bool impliesCpu = line.check || line.engine != Engine::Auto;
+  return {.target = line.target == Target::Auto && impliesCpu ? Target::Cpu
+                                                              : line.target,
+          .pipeline = {.engine = line.engine,
+                       .arch = line.build ? line.arch : line.emulated,
+                       .indexWidth = line.indexWidth,
+                       .barePointers = line.barePointers,
+                       .cWrappers = line.cWrappers,
+                       .alignedAlloc = line.alignedAlloc,
+                       .optLevel = line.optLevel},
+          .dataLayout = line.dataLayout,
+          .sharedLibraries = {line.sharedLibraries.begin(),
+                              line.sharedLibraries.end()}};
+}
+
 static ExitStatus dispatch(const CommandLine &line) {
   if (line.devices)
     return toStatus(listDevices());
   if (line.upgrade)
     return toStatus(upgradeProgram(line.file));
-  if (line.target != Target::Auto && line.target != Target::Cpu)
-    return toStatus(reportError(kNoGpuTargets));
-  RunOptions options = {.entry = line.entry,
-                        .entryResult = line.entryResult,
-                        .sharedLibraries = {line.sharedLibraries.begin(),
-                                            line.sharedLibraries.end()},
-                        .engine = line.engine,
-                        .optLevel = line.optLevel,
-                        .profile = line.profile.getNumOccurrences() > 0,
-                        .tracePath = line.profile,
-                        .hasNarrowIndex =
-                            line.indexWidth == IndexWidth::Narrow};
+  if (std::string misuse = findMisuse(line); !misuse.empty()) {
+    (void)reportError(misuse);
+    return WrongUsage;
+  }
+  if (line.build)
+    return buildProgram(line.file, getCompileOptions(line), line.artifact,
+                        line.output);
+  RunOptions options = {getCompileOptions(line), line.entry, line.entryResult,
+                        line.profile.getNumOccurrences() > 0, line.profile};
   return line.check
              ? checkProgram(line.file, options, {line.format, line.output})
              : toStatus(runProgram(line.file, options));
@@ -158,8 +240,10 @@ int main(int argc, char **argv) {
   if (!cl::ParseCommandLineOptions(
           argc, argv, "Runs MLIR GPU programs on any machine\n", &errs()))
     return WrongUsage;
-  if (!line.run && !line.check && !line.upgrade && !line.devices) {
-    (void)reportError("expected a command: run, check, upgrade or devices");
+  if (!line.run && !line.check && !line.build && !line.upgrade &&
+      !line.devices) {
+    (void)reportError(
+        "expected a command: run, check, build, upgrade or devices");
     return WrongUsage;
   }
 

@@ -47,6 +47,8 @@ struct BlockSize {
   /// 0 if not known.
   int64_t threads() const { return int64_t{dims[0]} * dims[1] * dims[2]; }
   int64_t maxThreads() const;
+  /// Whether the number of threads is known to be.
+  bool isMultipleOf(int64_t count) const;
 };
 
 bool isOnDevice(mlir::Operation *op);

@@ -6,27 +6,41 @@
 #include "heddle/Driver/Pipeline.h"
 
 #include "llvm/ADT/Twine.h"
-#include "llvm/Support/CodeGen.h"
 #include "llvm/Support/LogicalResult.h"
 
 #include <vector>
 
 namespace heddle {
 
-struct RunOptions {
+enum class Target : uint8_t { Auto, Cpu, Cuda, Hip, Vulkan };
+
+struct CompileOptions {
+  Target target = Target::Auto;
+  /// The driver fills in what follows from the target and the machine.
+  PipelineOptions pipeline = {};
+  /// LLVM's data layout for the host; the machine's if empty.
+  std::string dataLayout = {};
+  std::vector<std::string> sharedLibraries = {};
+};
+
+struct RunOptions : CompileOptions {
   std::string entry = "main";
   /// The type that the entry must return, or "void"; any if empty.
-  std::string entryResult;
-  std::vector<std::string> sharedLibraries;
-  Engine engine = Engine::Auto;
-  llvm::CodeGenOptLevel optLevel = llvm::CodeGenOptLevel::Aggressive;
+  std::string entryResult = {};
   /// Prints where the time went.
   bool profile = false;
   /// With `profile`: where to write a trace, if not empty.
-  std::string tracePath;
-  /// As in PipelineOptions.
-  bool check = false;
-  bool hasNarrowIndex = false;
+  std::string tracePath = {};
+};
+
+/// What `heddle build` writes.
+enum class Artifact : uint8_t {
+  Ptx,
+  Cubin,
+  /// For a GPU the kernels, and for the CPU the whole program.
+  Llvm,
+  /// The whole program, with the code for a GPU as data.
+  HostLlvm,
 };
 
 enum ExitStatus : uint8_t { Success, Failure, WrongUsage, FaultsFound };
@@ -39,13 +53,18 @@ struct ReportOptions {
   std::string path;
 };
 
-/// Compiles and runs the program in `path`. A run that fails ends the process.
+/// Compiles and runs the program in `path`. If the options name an
+/// architecture, that is emulated. A run that fails ends the process.
 llvm::LogicalResult runProgram(llvm::StringRef path, const RunOptions &options);
 
 /// Runs the program with every check on, and reports what they find. A run that
 /// fails ends the process, after the report.
 ExitStatus checkProgram(llvm::StringRef path, RunOptions options,
-                        const ReportOptions &report);
+                        const ReportOptions &output);
+
+/// Compiles the program in `path`, and writes `output` whole or not at all.
+ExitStatus buildProgram(llvm::StringRef path, CompileOptions options,
+                        Artifact artifact, llvm::StringRef output);
 
 /// Whether a program has run in this process, and so may have damaged it.
 bool hasRunProgram();
@@ -58,9 +77,6 @@ llvm::LogicalResult listDevices();
 
 /// Prints an error that has no place in a program.
 llvm::LogicalResult reportError(const llvm::Twine &message);
-
-inline constexpr llvm::StringLiteral kNoGpuTargets =
-    "this version of Heddle has only the cpu target";
 
 } // namespace heddle
 

@@ -21,6 +21,10 @@ struct Machine {
   std::unique_ptr<llvm::TargetMachine>
   createTargetMachine(llvm::CodeGenOptLevel level) const;
 
+  /// Fails unless `layout` is empty, or puts values where this machine and the
+  /// runtime do.
+  llvm::Error verifyDataLayout(llvm::StringRef layout) const;
+
   /// As LLVM spells them.
   std::string cpu, features;
   /// SLEEF's name for the widest vector instructions.

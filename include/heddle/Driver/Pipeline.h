@@ -3,6 +3,8 @@
 #ifndef HEDDLE_DRIVER_PIPELINE_H
 #define HEDDLE_DRIVER_PIPELINE_H
 
+#include "llvm/Support/CodeGen.h"
+
 #include <cstdint>
 #include <string>
 
@@ -20,18 +22,43 @@ enum class Engine : uint8_t {
   Reference,
 };
 
+enum class IndexWidth : uint8_t { Auto, Narrow, Wide };
+
+/// What becomes of the kernels.
+enum class Backend : uint8_t {
+  Cpu,
+  /// PTX, which the host launches.
+  Cuda,
+  /// NVVM, on the reference engine.
+  EmulatedCuda,
+  /// NVVM for others to launch. The host is dropped.
+  ExportedCuda,
+};
+
 struct PipelineOptions {
+  /// Differs wherever the options do.
+  std::string getKey() const;
+
+  Backend backend = Backend::Cpu;
   Engine engine = Engine::Auto;
   /// As in Machine.
-  std::string instructions;
+  std::string instructions = {};
+  /// Of a GPU, such as "sm_90".
+  std::string arch = {};
+  /// Refuses kernels that a GPU may prove unable to run.
+  bool isCautious = false;
   /// Sends events to the checker, from the reference engine.
   bool check = false;
-  /// With `check`: reports indices that do not fit 32 bits.
-  bool hasNarrowIndex = false;
+  /// With `check`, Narrow reports the indices that do not fit.
+  IndexWidth indexWidth = IndexWidth::Auto;
+  bool barePointers = false;
+  bool cWrappers = false;
+  bool alignedAlloc = false;
+  llvm::CodeGenOptLevel optLevel = llvm::CodeGenOptLevel::Aggressive;
 };
 
 /// On a builtin.module, which ends up in the LLVM dialect.
-void buildCpuPipeline(mlir::OpPassManager &pm, const PipelineOptions &options);
+void buildPipeline(mlir::OpPassManager &pm, const PipelineOptions &options);
 
 /// Upstream's dialects and extensions, and Heddle's own.
 void registerDialects(mlir::DialectRegistry &registry);

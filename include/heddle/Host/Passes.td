@@ -13,6 +13,31 @@ def LowerHostOps : HeddlePass<"heddle-lower-host-ops"> {
     Must precede any canonicalization of host code, since upstream drops waits
     that a program using tokens as streams depends on.
   }];
+  let options = [
+    Option<"forGpu", "for-gpu", "bool", "false",
+           "Pass scalar parameters, and tell the runtime what kernels reach">,
+    Option<"barePointers", "bare-pointers", "bool", "false",
+           "With for-gpu: pass a static memref as one pointer">
+  ];
+}
+
+def WatchHost : HeddlePass<"heddle-watch-host"> {
+  let summary = "Tell a GPU's runtime what the host does on its own";
+  let description = [{
+    It learns of each host buffer, which it may then keep registered. It gets to
+    finish launches before the host calls a library, prints or meets another
+    thread. Public functions first select the device.
+  }];
+}
+
+def SetConventions : HeddlePass<"heddle-set-conventions"> {
+  let summary = "Choose how C code and the program call each other";
+  let options = [
+    Option<"barePointers", "bare-pointers", "bool", "false",
+           "Public and external functions take static memrefs as pointers">,
+    Option<"cWrappers", "c-wrappers", "bool", "false",
+           "Give each public function an _mlir_ciface_ form">
+  ];
 }
 
 def GuardDivisions : HeddlePass<"heddle-guard-divisions"> {
@@ -35,6 +60,6 @@ def PrepareForLLVM : HeddlePass<"heddle-prepare-for-llvm"> {
 def FinalizeLLVM : HeddlePass<"heddle-finalize-llvm"> {
   let summary = "Lower Heddle's last ops, and refuse what is not yet LLVM";
   let description = [{
-    Runs after upstream's conversions to the LLVM dialect.
+    Runs after upstream's conversions to the LLVM dialect. Lets NVVM ops pass.
   }];
 }

@@ -17,6 +17,8 @@ public:
   Value view(Value memref);
   /// An abi::View with no strides.
   Value shape(Value data, Type element, ValueRange sizes);
+  /// An abi::View of each piece of memory that a memref or pointer points to.
+  Values pointees(Value value);
   Values sizes(mlir::MemRefType type, ValueRange dynamicSizes);
   /// An address in the buffer that `memref` is a view of.
   Value base(Value memref);

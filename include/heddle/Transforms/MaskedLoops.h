@@ -11,8 +11,11 @@ namespace heddle {
 /// The comparison of its counter with its bound on which `loop` goes on.
 Predicate getOrder(mlir::scf::ForOp loop);
 
-/// Rewrites as scf.while the divergent scf.for loops that pass `test`. The new
-/// loop carries the distance from the lower bound, which is mostly uniform.
+/// The new loop carries the distance from the lower bound, which is mostly
+/// uniform.
+void expandToWhile(mlir::scf::ForOp loop);
+
+/// Does that to the divergent scf.for loops that pass `test`.
 void expandDivergentLoops(mlir::gpu::GPUFuncOp kernel,
                           ShapeAnalysis::Scope scope,
                           llvm::function_ref<bool(mlir::Operation *)> test);

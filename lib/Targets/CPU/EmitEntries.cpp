@@ -1,7 +1,7 @@
 // Makes kernels host functions that the runtime can call.
 
 #include "heddle/Runtime/Abi.h"
-#include "heddle/Support/CodeBuilder.h"
+#include "heddle/Support/KernelAbi.h"
 #include "heddle/Targets/CPU/Passes.h"
 
 namespace heddle {
@@ -28,6 +28,7 @@ struct Needs {
                      .Case("heddleSpin", abi::Yields | abi::Spins)
                      .Cases({"heddleSync", "heddleExchange", "heddleReduce"},
                             abi::Yields)
+                     .StartsWith("heddlePtx", abi::Yields)
                      .Default(0);
       } else if (auto shared = dyn_cast<WorkgroupMemoryOp>(op)) {
         scratchBytes = std::max<int64_t>(
@@ -35,6 +36,9 @@ struct Needs {
             shared.getOffset() + getStaticBytes(shared.getType()).value_or(0));
       } else if (auto alloca = dyn_cast<memref::AllocaOp>(op)) {
         privateBytes += getStaticBytes(alloca.getType()).value_or(0);
+      } else if (auto alloca = dyn_cast<LLVM::AllocaOp>(op)) {
+        privateBytes += getConstantIntValue(alloca.getArraySize()).value_or(0) *
+                        getByteSize(alloca.getElemType());
       }
     });
   }
@@ -196,19 +200,18 @@ static func::FuncOp buildEntry(gpu::GPUFuncOp kernel, Needs &needs) {
 /// Gives the descriptor that host lowering declared its abi::Kernel.
 static void defineDescriptor(LLVM::GlobalOp global, gpu::GPUFuncOp kernel,
                              func::FuncOp entry, const Needs &needs) {
-  CodeBuilder b(kernel.getLoc(), &global.getInitializerRegion().emplaceBlock());
-  Values fields = {b.functionPointer(entry),
-                   b.string(getKernelName(kernel)),
-                   b.where(),
-                   b.i64(needs.flags),
-                   b.i64(needs.scratchBytes),
-                   b.i64(needs.privateBytes),
-                   b.i64(0)};
-  auto type = LLVM::LLVMStructType::getLiteral(
-      b.getContext(), llvm::to_vector(ValueRange(fields).getTypes()));
-  b.make<LLVM::ReturnOp>(b.aggregate(type, fields));
-  global.setGlobalType(type);
-  global.setLinkage(LLVM::Linkage::Internal);
+  defineStruct(global, kernel.getLoc(), [&](CodeBuilder &b) {
+    Value none = b.zero(b.pointerType());
+    return Values{b.functionPointer(entry),
+                  b.string(getKernelName(kernel)),
+                  b.where(),
+                  b.i64(needs.flags),
+                  b.i64(needs.scratchBytes),
+                  b.i64(needs.privateBytes),
+                  b.i64(0),
+                  none,
+                  none};
+  });
 }
 
 static bool isShared(SymbolOpInterface symbol) {
@@ -238,7 +241,9 @@ static void dissolve(gpu::GPUModuleOp device, SymbolTable &host) {
 
   // The functions that remain are recursive, so any kernel may reach any.
   Needs ofCallees;
-  for (auto function : device.getOps<func::FuncOp>()) {
+  for (auto function : device.getOps<FunctionOpInterface>()) {
+    if (isa<gpu::GPUFuncOp>(function))
+      continue;
     ofCallees.add(function);
     if (!findOp(function, ContextLowering::needsContext))
       continue;

@@ -13,16 +13,10 @@ using std::to_string;
 /// As findLaunchProblem, for what the CPU takes and GPUs do not.
 static std::optional<std::string> findGpuProblem(const abi::LaunchShape &shape,
                                                  int64_t staticBytes) {
-  constexpr int64_t kMaxGridYZ = 65535;
-  constexpr int64_t kMaxBlockZ = 64;
   if (std::ranges::count(shape.grid, 0))
     return "an empty grid of " + spell(shape.grid) + " blocks";
-  if (std::max(shape.grid[1], shape.grid[2]) > kMaxGridYZ)
-    return "a grid of " + spell(shape.grid) +
-           " blocks, but y and z must be at most " + to_string(kMaxGridYZ);
-  if (shape.block[2] > kMaxBlockZ)
-    return "blocks of " + spell(shape.block) +
-           " threads, but z must be at most " + to_string(kMaxBlockZ);
+  if (std::optional<std::string> problem = findGpuShapeProblem(shape))
+    return problem;
   if (staticBytes > abi::kMaxGpuStaticBytes)
     return to_string(staticBytes) +
            " bytes of static workgroup memory, but the limit is " +

@@ -2,6 +2,7 @@
 
 #include "Formulas.h"
 #include "Library.h"
+#include "heddle/Support/SimpleMath.h"
 #include "heddle/Targets/CPU/Passes.h"
 
 namespace heddle {
@@ -101,37 +102,6 @@ static void replaceFlat(MathBuilder &b, Operation *op,
                        : b.createOrFold<vector::ExtractOp>(result, 0));
 }
 
-/// Upstream calls a scalar function for each element. This multiplies in the
-/// same order, so the bits do not depend on whether the power is known.
-static void expandConstantPower(math::FPowIOp op) {
-  Value operand = op.getRhs();
-  if (auto broadcast = operand.getDefiningOp<vector::BroadcastOp>())
-    operand = broadcast.getSource();
-  APInt power;
-  if (!matchPattern(operand, m_ConstantInt(&power)) || power.isMinSignedValue())
-    return;
-  CodeBuilder b(op);
-  Value one = b.real(op.getType(), 1);
-  Value result = one;
-  Value square = op.getLhs();
-  for (APInt left = power.abs(); !left.isZero(); left.lshrInPlace(1)) {
-    if (left[0])
-      result = b.make<arith::MulFOp>(result, square);
-    square = b.make<arith::MulFOp>(square, square);
-  }
-  if (power.isNegative())
-    result = b.make<arith::DivFOp>(one, result);
-  replaceOp(op, result);
-}
-
-/// Upstream has no lowering of these two.
-static void classify(Operation *op) {
-  llvm::FPClassTest test =
-      isa<math::IsInfOp>(op) ? llvm::fcInf : llvm::fcNormal;
-  replaceOp(op, {CodeBuilder(op).make<LLVM::IsFPClass>(
-                    op->getResult(0).getType(), op->getOperand(0), test)});
-}
-
 namespace {
 struct PinMathPass : heddle::impl::PinMathBase<PinMathPass> {
   void runOnOperation() override {
@@ -154,20 +124,12 @@ struct LowerMathPass : heddle::impl::LowerMathBase<LowerMathPass> {
         return isOnDevice(op) ? computeOnDevice(*function, operands)
                               : formulas::callLibm(function->name, operands);
       });
-    else if (auto power = dyn_cast<math::FPowIOp>(op))
-      expandConstantPower(power);
-    else if (isa<math::IsInfOp, math::IsNormalOp>(op))
-      classify(op);
   }
 
   void runOnOperation() override {
     for (auto op : collect<OpaqueOp>(getOperation()))
       replaceOp(op, op.getValue());
-    for (auto op : collect<math::SincosOp>(getOperation())) {
-      CodeBuilder b(op);
-      replaceOp(op, {b.make<math::SinOp>(op.getOperand()),
-                     b.make<math::CosOp>(op.getOperand())});
-    }
+    expandSimpleMath(getOperation());
     for (Operation *op : collect<Operation *>(getOperation()))
       if (isa_and_present<math::MathDialect>(op->getDialect()))
         lower(op);

@@ -15,6 +15,10 @@ namespace heddle::abi {
 inline constexpr int64_t kSubgroupSize = 32;
 inline constexpr int64_t kMaxBlockThreads = 1024;
 inline constexpr int64_t kMaxGridDim = INT32_MAX;
+inline constexpr int64_t kMaxGpuGridYZ = 65535;
+inline constexpr int64_t kMaxGpuBlockZ = 64;
+/// What a GPU keeps of its kernels' output, until the host next waits for it.
+inline constexpr int64_t kGpuPrintfBytes = int64_t{64} << 20;
 /// For a kernel's static workgroup memory, and again for its dynamic memory.
 inline constexpr int64_t kMaxWorkgroupBytes = int64_t{16} << 20;
 inline constexpr int64_t kMaxPrivateBytes = int64_t{512} << 10;
@@ -55,6 +59,23 @@ enum KernelFlags : int64_t {
   Spins = 4,
   /// The blocks of one call share vectors, so a call should have several.
   FusesBlocks = 8,
+
+  // On a GPU:
+  Prints = 16,
+  /// It may reach memory through pointers that it loads or computes.
+  FollowsPointers = 32,
+  /// The size of its stack is not known, as with recursion.
+  GrowsStack = 64,
+  Allocates = 128,
+};
+
+/// The GPU code of a program.
+struct Image {
+  const char *text;
+  /// Those that any of its kernels has.
+  int64_t flags;
+  /// The symbols of its kernels, each followed by a space.
+  const char *symbols;
 };
 
 struct Kernel {
@@ -67,6 +88,9 @@ struct Kernel {
   int64_t privateBytes;
   /// Zero at first, and the runtime's to use: what it has learnt of the kernel.
   int64_t history;
+  /// On a GPU, these stand for `entry`.
+  const Image *image = nullptr;
+  const char *symbol = nullptr;
 };
 
 /// A !gpu.async.token. It is a plain value that owns nothing, so a program may
@@ -93,6 +117,15 @@ struct View {
   const void *base = nullptr;
 };
 
+/// What a launch passes to its kernel.
+struct Arguments {
+  const void *data;
+  int64_t bytes;
+  /// On a GPU: the memory that they point to.
+  int64_t numBuffers = 0;
+  const View *const *buffers = nullptr;
+};
+
 /// The threads that meet at a site.
 enum Scope : int32_t {
   /// The threads of one subgroup that reach this site.
@@ -114,7 +147,7 @@ using Combiner = void (*)(void *accumulator, const void *operand);
 HEDDLE_EXPORT heddle::abi::Token
 heddleLaunch(const char *where, const heddle::abi::Order *order,
              heddle::abi::Kernel *kernel, const heddle::abi::LaunchShape *shape,
-             const void *arguments, int64_t argumentBytes);
+             const heddle::abi::Arguments *arguments);
 HEDDLE_EXPORT heddle::abi::Token heddleWait(const char *where,
                                             const heddle::abi::Order *order);
 /// Sets `*result` at once. `view` gives the element size and the sizes.
@@ -122,6 +155,10 @@ HEDDLE_EXPORT heddle::abi::Token heddleAlloc(const char *where,
                                              const heddle::abi::Order *order,
                                              const heddle::abi::View *view,
                                              void **result);
+/// The same, for memory that the host can access too.
+HEDDLE_EXPORT heddle::abi::Token
+heddleAllocShared(const char *where, const heddle::abi::Order *order,
+                  const heddle::abi::View *view, void **result);
 HEDDLE_EXPORT heddle::abi::Token
 heddleFree(const char *where, const heddle::abi::Order *order, void *buffer);
 HEDDLE_EXPORT heddle::abi::Token heddleMemcpy(const char *where,
@@ -134,6 +171,21 @@ HEDDLE_EXPORT heddle::abi::Token heddleMemset(const char *where,
                                               const heddle::abi::View *to,
                                               const void *element);
 HEDDLE_EXPORT void heddleSetDevice(const char *where, int32_t device);
+
+// What host code for a GPU also calls.
+
+/// Makes the host ops use CUDA, which they otherwise do not.
+HEDDLE_EXPORT void heddleUseCuda(const char *where);
+HEDDLE_EXPORT void heddleRegister(const char *where,
+                                  const heddle::abi::View *view);
+HEDDLE_EXPORT void heddleUnregister(const char *where,
+                                    const heddle::abi::View *view);
+/// These come after a memref.alloc, and before a memref.dealloc.
+HEDDLE_EXPORT void heddleHostAllocated(const heddle::abi::View *view);
+HEDDLE_EXPORT void heddleHostFreeing(const char *where, const void *address);
+/// A blocking launch may return early, if only a clock or another thread could
+/// tell. This waits for those of the calling thread.
+HEDDLE_EXPORT void heddleSettle();
 
 // Assertions.
 
@@ -196,6 +248,12 @@ heddleListenToLaunches(void (*listener)(const heddle::abi::Kernel *kernel,
 /// Has `listener` called after the error of a run that fails, possibly in a
 /// signal handler. It returns the process's exit status.
 HEDDLE_EXPORT void heddleListenToFailure(int (*listener)());
+/// Finds the first CUDA device, and its compute capability, such as 90. Returns
+/// why there is none, or else null.
+HEDDLE_EXPORT const char *heddleFindCuda(const char **name,
+                                         int32_t *capability);
+/// Runs a tiny kernel on it. Returns what went wrong, or else null.
+HEDDLE_EXPORT const char *heddleProveCuda();
 /// How many threads share the blocks of a launch.
 HEDDLE_EXPORT int64_t heddleWorkerCount();
 

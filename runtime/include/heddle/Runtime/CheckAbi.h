@@ -155,8 +155,8 @@ HEDDLE_EXPORT void heddleCheckTask(heddle::abi::TaskEvent event,
 HEDDLE_EXPORT heddle::abi::Token
 heddleCheckLaunch(int32_t site, const heddle::abi::Order *order,
                   heddle::abi::Kernel *kernel,
-                  const heddle::abi::LaunchShape *shape, const void *arguments,
-                  int64_t argumentBytes);
+                  const heddle::abi::LaunchShape *shape,
+                  const heddle::abi::Arguments *arguments);
 HEDDLE_EXPORT heddle::abi::Token
 heddleCheckWait(int32_t site, const heddle::abi::Order *order);
 HEDDLE_EXPORT heddle::abi::Token

@@ -1,6 +1,6 @@
 // Orders host ops by their tokens. docs/runtime.md gives the rules.
 
-#include "Ordering.h"
+#include "CPU/Ordering.h"
 
 #include "Threads.h"
 

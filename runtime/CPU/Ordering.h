@@ -1,7 +1,7 @@
 // Orders host ops by their tokens. docs/runtime.md gives the rules.
 
-#ifndef HEDDLE_RUNTIME_ORDERING_H
-#define HEDDLE_RUNTIME_ORDERING_H
+#ifndef HEDDLE_RUNTIME_CPU_ORDERING_H
+#define HEDDLE_RUNTIME_CPU_ORDERING_H
 
 #include "heddle/Runtime/Abi.h"
 
@@ -33,4 +33,4 @@ void waitUntilIdle();
 
 } // namespace heddle::runtime
 
-#endif // HEDDLE_RUNTIME_ORDERING_H
+#endif // HEDDLE_RUNTIME_CPU_ORDERING_H

@@ -1,0 +1,83 @@
+// The passes that take kernels to PTX, in the order in which they run.
+
+include "mlir/Pass/PassBase.td"
+
+class HeddlePass<string name, string op> : Pass<name, op> {
+  let dependentDialects = ["::heddle::HeddleDialect", "::mlir::NVVM::NVVMDialect"];
+}
+class ModulePass<string name> : HeddlePass<name, "::mlir::ModuleOp">;
+class DevicePass<string name> : HeddlePass<name, "::mlir::gpu::GPUModuleOp">;
+
+def Arch : Option<"arch", "arch", "std::string", "\"sm_75\"", "The architecture">;
+
+def CheckNvidiaLimits : ModulePass<"heddle-check-nvidia-limits"> {
+  let summary = "Refuse what the CPU can run and an NVIDIA GPU cannot";
+  let options = [
+    Arch,
+    Option<"cautious", "cautious", "bool", "false",
+           "Also refuse what may pass a GPU's limits only at run time">
+  ];
+}
+
+def LowerWarpOps : DevicePass<"heddle-lower-warp-ops"> {
+  let summary = "Lower exchanges, native reductions and barriers to NVVM";
+  let description = [{
+    A warp instruction must name exactly the lanes that run it. So each branch or
+    loop that varies within a warp, and holds one, takes a ballot.
+  }];
+}
+
+def LowerNvidiaAtomics : ModulePass<"heddle-lower-nvidia-atomics"> {
+  let summary = "Lower the atomics and polling loops of kernels";
+  let description = [{
+    Atomics get fences only if some thread could learn from one, by its result,
+    that another has got somewhere.
+  }];
+}
+
+def LowerNvidiaMemory : ModulePass<"heddle-lower-nvidia-memory"> {
+  let summary = "Put workgroup buffers in shared memory";
+  let description = [{
+    Static shared memory ends at 48 KiB. A kernel that needs more takes it all
+    from dynamic shared memory, which its launches then ask for. Also aligns the
+    accesses to memrefs of vectors.
+  }];
+  let options = [Arch];
+}
+
+def LowerNvidiaMessages : DevicePass<"heddle-lower-nvidia-messages"> {
+  let summary = "Lower gpu.printf, cf.assert and division by zero to system calls";
+}
+
+def EmitNvvmModule : ModulePass<"heddle-emit-nvvm-module"> {
+  let summary = "Turn the gpu.module into a builtin.module of NVVM kernels";
+  let description = [{
+    Gives kernels their parameters and launch bounds, and lowers ids. Assumes
+    merged kernels. Launches that are left get dropped with the rest of the host.
+  }];
+  let options = [
+    Arch,
+    Option<"barePointers", "bare-pointers", "bool", "false",
+           "Take a static memref as one pointer">,
+    Option<"dropHost", "drop-host", "bool", "false", "Keep nothing else">
+  ];
+}
+
+def CallLibdevice : ModulePass<"heddle-call-libdevice"> {
+  let summary = "Call libdevice for the math that has no exact instruction";
+}
+
+def EmbedPtx : ModulePass<"heddle-embed-ptx"> {
+  let summary = "Replace the NVVM module with its PTX, for the host to launch";
+  let options = [
+    Arch,
+    Option<"optLevel", "opt-level", "unsigned", "3", "LLVM's optimisation level">
+  ];
+}
+
+def EmulateNvvm : ModulePass<"heddle-emulate-nvvm"> {
+  let summary = "Make the NVVM module a gpu.module for the reference engine";
+  let description = [{
+    Knows only what the ops mean, and nothing of the passes that made them.
+  }];
+}

@@ -1,0 +1,99 @@
+// Compiles a program to a file.
+
+#include "Compiler.h"
+#include "Devices.h"
+#include "Diagnostics.h"
+#include "Libraries.h"
+#include "heddle/Support/Files.h"
+#include "heddle/Targets/NVIDIA/CodeGen.h"
+#include "heddle/Targets/NVIDIA/Passes.h"
+#include "heddle/Targets/NVIDIA/Toolkit.h"
+
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/ScopedPrinter.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+using namespace heddle;
+
+static FailureOr<std::string> buildKernels(Compiler &compiler, ModuleOp module,
+                                           const PipelineOptions &options,
+                                           Artifact artifact) {
+  if (failed(compiler.lower(module, options)))
+    return failure();
+  ModuleOp device = getNvvmModule(module);
+  if (!findOp(device, [](Operation *op) { return op->hasAttr(kFlagsAttr); }))
+    return reportError("the program has no kernel");
+  Architecture arch(options.arch);
+  std::optional<std::string> code = generateDeviceCode(
+      device, arch, options.optLevel,
+      artifact == Artifact::Llvm ? DeviceCode::LLVM : DeviceCode::PTX);
+  if (!code || (artifact == Artifact::Cubin &&
+                failed(report(assemblePtx(*code, arch).moveInto(*code)))))
+    return failure();
+  return std::move(*code);
+}
+
+static FailureOr<std::string> buildWhole(Compiler &compiler, ModuleOp module,
+                                         const CompileOptions &options,
+                                         const Machine &machine) {
+  Libraries libraries;
+  if (failed(report(libraries.load(options.sharedLibraries))) ||
+      failed(libraries.bindDeclarations(module, /*mayLinkLater=*/true)) ||
+      failed(compiler.lower(module, options.pipeline)))
+    return failure();
+  std::unique_ptr<llvm::TargetMachine> target =
+      machine.createTargetMachine(options.pipeline.optLevel);
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> translated =
+      translateModuleToLLVMIR(module, context, "program");
+  if (!translated)
+    return failure();
+  translated->setTargetTriple(target->getTargetTriple());
+  translated->setDataLayout(options.dataLayout.empty()
+                                ? target->createDataLayout()
+                                : llvm::DataLayout(options.dataLayout));
+  // Kernels for the CPU have this machine's instructions in them.
+  for (llvm::Function &function : *translated)
+    if (!function.isDeclaration() && options.target == Target::Cpu)
+      function.addFnAttr("target-features", machine.features);
+  return llvm::to_string(*translated);
+}
+
+static LogicalResult build(StringRef path, CompileOptions options,
+                           Artifact artifact, StringRef output) {
+  llvm::SourceMgr sources;
+  Machine machine;
+  if (failed(report(verifyTarget(options.target))) ||
+      failed(report(loadProgram(path, sources))) ||
+      failed(report(Machine::detect().moveInto(machine))) ||
+      failed(report(machine.verifyDataLayout(options.dataLayout))))
+    return failure();
+  PipelineOptions &pipeline = options.pipeline;
+  pipeline.instructions = machine.instructions;
+  if (options.target == Target::Cuda)
+    pipeline.backend =
+        artifact == Artifact::HostLlvm ? Backend::Cuda : Backend::ExportedCuda;
+
+  Compiler compiler(sources);
+  std::optional<Program> program = compiler.parse();
+  if (!program)
+    return failure();
+  std::optional<std::string> contents =
+      pipeline.backend == Backend::ExportedCuda
+          ? buildKernels(compiler, *program->module, pipeline, artifact)
+          : buildWhole(compiler, *program->module, options, machine);
+  return contents ? report(writeFile(output, *contents)) : failure();
+}
+
+ExitStatus heddle::buildProgram(StringRef path, CompileOptions options,
+                                Artifact artifact, StringRef output) {
+  if (llvm::sys::fs::equivalent(path, output)) {
+    (void)reportError("-o names the program itself");
+    return WrongUsage;
+  }
+  return succeeded(build(path, std::move(options), artifact, output)) ? Success
+                                                                      : Failure;
+}
