@@ -155,5 +155,5 @@ add_heddle_library(HeddleDriver
   Driver/Profile.cpp
   Driver/Report.cpp
   PRECOMPILED LINK HeddleCheck HeddleCPU HeddleHost HeddleInput HeddleNVIDIA heddle_runtime)
-set_source_files_properties(Driver/Libraries.cpp PROPERTIES COMPILE_DEFINITIONS
-  "HEDDLE_SLEEF_LIBRARY=\"${HEDDLE_SLEEF_LIBRARY}\";HEDDLE_MLIR_LIBRARY_DIR=\"${LLVM_LIBRARY_DIR}\"")
+cmake_path(GET HEDDLE_SLEEF_LIBRARY PARENT_PATH sleef_folder)
+target_link_options(HeddleDriver INTERFACE "LINKER:-rpath,${LLVM_LIBRARY_DIR}:${sleef_folder}")

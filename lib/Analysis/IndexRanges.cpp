@@ -1,6 +1,7 @@
 // The ranges of a kernel's integers, given bounds on what a launch passes.
 
 #include "heddle/Analysis/IndexRanges.h"
+#include "heddle/Analysis/PassedValues.h"
 
 using namespace mlir;
 using namespace heddle;
@@ -45,10 +46,7 @@ static ConstantIntRanges upTo(Value value, uint64_t most) {
 
 IndexRanges::IndexRanges(gpu::GPUFuncOp kernel, const InputBounds &bounds)
     : bounds(bounds) {
-  kernel.walk([&](RegionBranchOpInterface op) {
-    if (isa<scf::IfOp, scf::ForOp, scf::WhileOp>(*op))
-      op.getSuccessorInputOperandMapping(passed);
-  });
+  passed = findPassedValues(kernel);
   do {
     changed = false;
     visit(kernel);
@@ -101,7 +99,8 @@ void IndexRanges::define(Value value) {
 
   ConstantIntRanges range = ConstantIntRanges::maxRange(getWidth(value));
   Operation *op = value.getDefiningOp();
-  if (scf::ForOp loop = scf::getForInductionVarOwner(value)) {
+  if (scf::ForOp loop = scf::getForInductionVarOwner(value);
+      loop && value == loop.getInductionVar()) {
     ConstantIntRanges lower = (*this)[loop.getLowerBound()];
     ConstantIntRanges upper = (*this)[loop.getUpperBound()];
     if (loop.getUnsignedCmp() && lower.umin().ult(upper.umax()))

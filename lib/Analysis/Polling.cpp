@@ -1,6 +1,7 @@
 // Finds loops in which a thread waits for another by polling memory.
 
 #include "heddle/Analysis/Polling.h"
+#include "heddle/Analysis/PassedValues.h"
 
 using namespace mlir;
 using namespace heddle;
@@ -8,13 +9,10 @@ using namespace heddle;
 namespace {
 class LoopInputs {
 public:
-  explicit LoopInputs(scf::WhileOp loop) : loop(loop) {
+  explicit LoopInputs(scf::WhileOp loop)
+      : loop(loop), passed(findPassedValues(loop)) {
     loop.walk([&](memref::StoreOp store) {
       stored[store.getMemref()].push_back(store.getValue());
-    });
-    // Upstream's getControlFlowPredecessors misreads the arguments of scf.for.
-    loop.walk([&](RegionBranchOpInterface op) {
-      op.getSuccessorInputOperandMapping(passed);
     });
   }
 

@@ -23,12 +23,9 @@ static FailureOr<std::string> buildKernels(Compiler &compiler, ModuleOp module,
                                            Artifact artifact) {
   if (failed(compiler.lower(module, options)))
     return failure();
-  ModuleOp device = getNvvmModule(module);
-  if (!findOp(device, [](Operation *op) { return op->hasAttr(kFlagsAttr); }))
-    return reportError("the program has no kernel");
   Architecture arch(options.arch);
   std::optional<std::string> code = generateDeviceCode(
-      device, arch, options.optLevel,
+      getNvvmModule(module), arch, options.optLevel,
       artifact == Artifact::Llvm ? DeviceCode::LLVM : DeviceCode::PTX);
   if (!code || (artifact == Artifact::Cubin &&
                 failed(report(assemblePtx(*code, arch).moveInto(*code)))))

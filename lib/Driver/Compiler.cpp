@@ -36,6 +36,13 @@ std::optional<Program> Compiler::parse() {
   return parseProgram(sources, context);
 }
 
+/// Nothing can call into a module without a name, such as a transform script.
+static void dropScripts(ModuleOp module) {
+  for (auto inner : llvm::make_early_inc_range(module.getOps<ModuleOp>()))
+    if (!inner.getName())
+      inner.erase();
+}
+
 /// Only what the entry reaches must be supported, or defined anywhere.
 static LogicalResult dropUnreached(ModuleOp module) {
   PassManager pm(module.getContext());
@@ -59,6 +66,7 @@ static bool takeNarrowLayout(ModuleOp module) {
 
 LogicalResult Compiler::lower(ModuleOp module, PipelineOptions options,
                               Profile *profile) {
+  dropScripts(module);
   if (takeNarrowLayout(module) && options.indexWidth == IndexWidth::Auto)
     options.indexWidth = IndexWidth::Narrow;
   PassManager pm(&context);

@@ -55,10 +55,6 @@ FailureOr<Location> heddle::addStartFunction(ModuleOp module, StringRef path,
     return failure();
   for (auto symbol : module.getOps<SymbolOpInterface>())
     symbol.setPrivate();
-  // Nothing can call into a module without a name, such as a transform script.
-  for (auto inner : llvm::make_early_inc_range(module.getOps<ModuleOp>()))
-    if (!inner.getName())
-      inner.erase();
 
   module.getContext()->loadDialect<HeddleDialect>();
   CodeBuilder b(function);

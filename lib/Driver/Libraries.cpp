@@ -13,11 +13,12 @@
 using namespace mlir;
 using namespace heddle;
 
+/// The executable's run path has the folders that the build found them in.
 static constexpr std::array kFallbacks = {
-    HEDDLE_SLEEF_LIBRARY,
-    HEDDLE_MLIR_LIBRARY_DIR "/libmlir_async_runtime.so",
-    HEDDLE_MLIR_LIBRARY_DIR "/libmlir_c_runner_utils.so",
-    HEDDLE_MLIR_LIBRARY_DIR "/libmlir_runner_utils.so",
+    "libsleef.so",
+    "libmlir_async_runtime.so",
+    "libmlir_c_runner_utils.so",
+    "libmlir_runner_utils.so",
 };
 
 static void *lookUp(void *library, const Twine &name) {

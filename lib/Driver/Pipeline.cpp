@@ -140,9 +140,10 @@ static void addNvidiaKernelPasses(OpPassManager &pm,
     pm.addPass(createNarrowIndices(
         {.force = options.indexWidth == IndexWidth::Narrow}));
   pm.addPass(createLowerNvidiaAtomics());
-  onDevice(pm).addPass(createLowerNvidiaMessages());
   onDevice(pm).addPass(createPlaceMemory());
   pm.addPass(createMergeKernels());
+  onDevice(pm).addPass(createLowerNvidiaMessages(
+      {.limitOutput = options.backend == Backend::Cuda}));
   pm.addPass(createLowerNvidiaMemory({arch.name}));
 }
 

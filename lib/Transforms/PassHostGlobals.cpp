@@ -49,6 +49,7 @@ struct PassHostGlobalsPass
     : heddle::impl::PassHostGlobalsBase<PassHostGlobalsPass> {
   void runOnOperation() override {
     auto launches = findLaunches(getOperation());
+    SymbolTable host(getOperation());
     for (auto device : getOperation().getOps<gpu::GPUModuleOp>()) {
       for (Operation &global : llvm::make_early_inc_range(*device.getBody())) {
         // Workgroup memory is never the host's.
@@ -70,6 +71,9 @@ struct PassHostGlobalsPass
         }
         for (auto &[kernel, ops] : uses)
           passTo(kernel, launches[kernel], &global, ops);
+        // The host has lost a variable that only kernels use.
+        if (!host.lookup(SymbolTable::getSymbolName(&global)))
+          host.insert(global.clone(), getOperation().getBody()->begin());
         global.erase();
       }
     }

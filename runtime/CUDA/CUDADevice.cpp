@@ -70,9 +70,14 @@ public:
         kernel.flags & (abi::Prints | abi::FollowsPointers | abi::Spins);
     if (kernel.flags & abi::FollowsPointers)
       host.reachAllBuffers();
+    if (kernel.flags & abi::Prints &&
+        std::ranges::none_of(streams.getSuspects(), [](Suspect other) {
+          return other.kernel->flags & abi::Prints;
+        }))
+      loaded.resetPrintCounter();
 
     LaunchTimer timer(kernel);
-    streams.addLaunch(stream, {Activity::current.where, kernel.name});
+    streams.addLaunch(stream, {Activity::current.where, &kernel});
     loaded.launch(shape, arguments, stream.handle);
     if (!hold.empty())
       streams.keep(stream, hold);
@@ -278,11 +283,12 @@ void failCall(const char *function, Result result) {
   if (suspects.empty())
     fail(Activity::current.where, "%s failed: %s", function, cause.c_str());
   beginError(suspects.front().where, "kernel '%s'%s faulted: %s",
-             suspects.front().kernel,
+             suspects.front().kernel->name,
              suspects.size() > 1 ? ", or another that was running," : "",
              cause.c_str());
   for (Suspect other : std::span(suspects).subspan(1))
-    addNote(other.where, "kernel '%s' had not finished either", other.kernel);
+    addNote(other.where, "kernel '%s' had not finished either",
+            other.kernel->name);
   endError();
 }
 

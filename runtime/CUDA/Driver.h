@@ -144,6 +144,8 @@ public:
       loadModule = find("cuModuleLoadDataEx");
   Function<FunctionHandle *, ModuleHandle, const char *> getFunction =
       find("cuModuleGetFunction");
+  Function<Address *, size_t *, ModuleHandle, const char *> getGlobal =
+      find("cuModuleGetGlobal_v2");
   Function<int *, FunctionAttribute, FunctionHandle> getFunctionAttribute =
       find("cuFuncGetAttribute");
   Function<FunctionHandle, FunctionAttribute, int> setFunctionAttribute =

@@ -16,13 +16,15 @@ namespace heddle::runtime::cuda {
 /// has used them.
 void Kernels::raiseLimits(int64_t flags) {
   constexpr size_t kMaxStackBytes = 256 << 10;
+  // Room for 32 arguments, and for what the driver adds.
+  constexpr size_t kBytesPerPrint = 512;
   flags &= ~provided;
   provided |= flags;
   const Gpu &gpu = Gpu::get();
   size_t total = 0;
   driver().getTotalBytes(&total, gpu.device);
   if (flags & abi::Prints)
-    driver().setLimit(Limit::PrintfBytes, abi::kGpuPrintfBytes);
+    driver().setLimit(Limit::PrintfBytes, abi::kMaxGpuPrints * kBytesPerPrint);
   if (flags & abi::Allocates)
     driver().setLimit(Limit::HeapBytes, total / 16);
   if (flags & abi::GrowsStack) {
@@ -75,7 +77,16 @@ LoadedKernel &Kernels::load(const abi::Kernel &kernel) {
   driver().setFunctionAttribute(loaded.function,
                                 FunctionAttribute::MaxDynamicSharedBytes, most);
   loaded.maxDynamicBytes = most;
+  if (kernel.flags & abi::Prints)
+    driver().getGlobal(&loaded.printCounter, nullptr, load(*kernel.image),
+                       abi::kPrintCounter);
   return loaded;
+}
+
+void LoadedKernel::resetPrintCounter() const {
+  // No other op uses the default stream, or waits for it.
+  driver().fill32(printCounter, sizeof(uint32_t), 0, 1, 1, nullptr);
+  driver().waitForStream(nullptr);
 }
 
 void LoadedKernel::launch(const abi::LaunchShape &shape,

@@ -15,8 +15,11 @@ namespace heddle::runtime::cuda {
 struct LoadedKernel {
   void launch(const abi::LaunchShape &shape, const abi::Arguments &arguments,
               StreamHandle stream) const;
+  void resetPrintCounter() const;
 
   FunctionHandle function = nullptr;
+  /// Of its image, if it prints.
+  Address printCounter = 0;
   int64_t maxDynamicBytes = 0;
   /// A launch of it has been seen to end.
   std::atomic<bool> hasRun = false;

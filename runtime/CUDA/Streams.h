@@ -16,7 +16,7 @@ struct Suspect {
   bool operator==(const Suspect &) const = default;
 
   const char *where;
-  const char *kernel;
+  const abi::Kernel *kernel;
 };
 
 struct Stream {

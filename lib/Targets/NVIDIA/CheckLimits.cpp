@@ -74,6 +74,22 @@ static bool isRisky(Operation *op) {
   return isa<CallOpInterface, LLVM::InlineAsmOp, LLVM::IntToPtrOp>(op);
 }
 
+/// Whether `launch` is sure to print no more than a GPU keeps.
+static bool printsLittle(gpu::LaunchFuncOp launch, gpu::GPUFuncOp kernel) {
+  auto prints = collect<gpu::PrintfOp>(kernel);
+  uint64_t calls = prints.size();
+  for (gpu::KernelDim3 sizes :
+       {launch.getGridSizeOperandValues(), launch.getBlockSizeOperandValues()})
+    for (Value size : {sizes.x, sizes.y, sizes.z})
+      calls = llvm::SaturatingMultiply<uint64_t>(
+          calls, getConstantIntValue(size).value_or(INT64_MAX));
+  return prints.empty() ||
+         (calls <= abi::kMaxGpuPrints && !launch.getAsyncToken() &&
+          llvm::none_of(prints, [](gpu::PrintfOp print) {
+            return print->getParentOfType<LoopLikeOpInterface>();
+          }));
+}
+
 namespace {
 struct CheckNvidiaLimitsPass
     : heddle::impl::CheckNvidiaLimitsBase<CheckNvidiaLimitsPass> {
@@ -84,8 +100,13 @@ struct CheckNvidiaLimitsPass
     Architecture target(arch);
     SymbolTableCollection symbols;
     WalkResult result = getOperation().walk([&](Operation *op) -> WalkResult {
-      if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op))
+      if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op)) {
+        if (cautious &&
+            !printsLittle(launch, symbols.lookupSymbolIn<gpu::GPUFuncOp>(
+                                      getOperation(), launch.getKernel())))
+          return op->emitError("the launch may print more than a GPU keeps");
         return verifyLaunch(launch, target);
+      }
       if (!isOnDevice(op))
         return WalkResult::advance();
       if (cautious && isRisky(op))

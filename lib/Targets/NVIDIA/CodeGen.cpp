@@ -1,6 +1,7 @@
 // Turns a module of NVVM kernels into LLVM IR or PTX.
 
 #include "heddle/Targets/NVIDIA/CodeGen.h"
+#include "heddle/Runtime/Abi.h"
 #include "heddle/Targets/NVIDIA/Passes.h"
 #include "heddle/Targets/NVIDIA/Toolkit.h"
 
@@ -51,8 +52,9 @@ static LogicalResult linkLibdevice(ModuleOp source, llvm::Module &module) {
 static void prepare(ModuleOp source, llvm::Module &module) {
   llvm::internalizeModule(module, [](const llvm::GlobalValue &value) {
     const auto *function = dyn_cast<llvm::Function>(&value);
-    return function &&
-           function->getCallingConv() == llvm::CallingConv::PTX_Kernel;
+    return function
+               ? function->getCallingConv() == llvm::CallingConv::PTX_Kernel
+               : value.getName() == abi::kPrintCounter;
   });
   // LLVM takes this off the functions that reach no barrier or warp
   // instruction.

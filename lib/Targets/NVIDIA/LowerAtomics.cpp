@@ -1,6 +1,7 @@
 // Lowers the atomics and polling loops of kernels.
 
 #include "heddle/Analysis/Polling.h"
+#include "heddle/Support/AbiBuilder.h"
 #include "heddle/Support/Atomics.h"
 #include "heddle/Targets/NVIDIA/Passes.h"
 
@@ -50,12 +51,11 @@ static void fence(CodeBuilder &b, StringRef scope) {
 
 /// LLVM's back end ignores the ordering of most atomics, hence the fences.
 template <typename OpT>
-static void lower(OpT op, bool releases) {
-  CodeBuilder b(op);
+static Value updateAtomically(CodeBuilder &b, OpT op, Value pointer,
+                              bool releases) {
   AtomicMode mode = {LLVM::AtomicOrdering::monotonic, getScope(op)};
   if (releases)
     fence(b, mode.scope);
-  Value pointer = b.address(op.getMemref(), op.getIndices());
   auto rmw = dyn_cast<memref::AtomicRMWOp>(*op);
   std::optional<LLVM::AtomicBinOp> native =
       rmw ? getNativeKind(rmw) : std::nullopt;
@@ -67,7 +67,46 @@ static void lower(OpT op, bool releases) {
                    [&](Value seen) { return applyUpdate(b, op, seen); }, mode);
   if (!op->use_empty())
     fence(b, mode.scope);
-  replaceOp(op, old);
+  return old;
+}
+
+/// Whether `memref` is in a thread's own memory, where PTX has no atomics.
+static Value isPrivate(CodeBuilder &b, Value memref, Value pointer) {
+  Value root = getViewedMemRef(memref);
+  if (isWorkgroupMemory(cast<MemRefType>(memref.getType())))
+    return b.boolean(false);
+  if (root.getDefiningOp<memref::AllocaOp>())
+    return b.boolean(true);
+  auto argument = dyn_cast<BlockArgument>(root);
+  if (auto kernel = dyn_cast_if_present<gpu::GPUFuncOp>(
+          argument ? argument.getOwner()->getParentOp() : nullptr))
+    return b.boolean(
+        llvm::is_contained(kernel.getPrivateAttributions(), argument));
+  if (root.getDefiningOp<memref::GetGlobalOp>())
+    return b.boolean(false);
+  return b
+      .make<LLVM::CallIntrinsicOp>(
+          b.getI1Type(), b.getStringAttr("llvm.nvvm.isspacep.local"), pointer)
+      .getResults();
+}
+
+template <typename OpT>
+static void lower(OpT op, bool releases) {
+  CodeBuilder b(op);
+  Value pointer = b.address(op.getMemref(), op.getIndices());
+  auto updatePlainly = [&] {
+    Value old = b.load(op.getType(), pointer);
+    b.store(applyUpdate(b, op, old), pointer);
+    return Values{old};
+  };
+  auto update = [&] {
+    return Values{updateAtomically(b, op, pointer, releases)};
+  };
+  Value isOwn = isPrivate(b, op.getMemref(), pointer);
+  replaceOp(op, matchPattern(isOwn, m_Zero()) ? update()
+                : matchPattern(isOwn, m_One())
+                    ? updatePlainly()
+                    : b.ifElse(isOwn, op.getType(), updatePlainly, update));
 }
 
 /// The fence keeps a plain load in the loop, and the sleep lets others run.

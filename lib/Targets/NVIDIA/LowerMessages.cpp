@@ -1,5 +1,6 @@
 // Lowers gpu.printf, cf.assert and division by zero to PTX's system calls.
 
+#include "heddle/Runtime/Abi.h"
 #include "heddle/Support/KernelAbi.h"
 #include "heddle/Support/Messages.h"
 #include "heddle/Targets/NVIDIA/Passes.h"
@@ -86,10 +87,35 @@ static void lower(cf::AssertOp op) {
   op.erase();
 }
 
+/// The driver would drop the oldest output in silence.
+static void countPrints(gpu::GPUModuleOp device) {
+  auto prints = collect<gpu::PrintfOp>(device);
+  if (prints.empty())
+    return;
+  CodeBuilder top(device.getLoc(), device.getBody());
+  auto counter = top.make<LLVM::GlobalOp>(
+      top.getI32Type(), /*isConstant=*/false, LLVM::Linkage::External,
+      abi::kPrintCounter, top.getI32IntegerAttr(0));
+  for (gpu::PrintfOp op : prints) {
+    CodeBuilder b(op);
+    Value earlier = b.make<LLVM::AtomicRMWOp>(
+        LLVM::AtomicBinOp::add, b.make<LLVM::AddressOfOp>(counter), b.i32(1),
+        LLVM::AtomicOrdering::monotonic, "device");
+    b.make<cf::AssertOp>(
+        b.compare(Predicate::ult, earlier, abi::kMaxGpuPrints),
+        "a GPU keeps only " + std::to_string(abi::kMaxGpuPrints) +
+            " calls of gpu.printf between waits; use --target cpu");
+  }
+}
+
 namespace {
 struct LowerNvidiaMessagesPass
     : heddle::impl::LowerNvidiaMessagesBase<LowerNvidiaMessagesPass> {
+  using Base::Base;
+
   void runOnOperation() override {
+    if (limitOutput)
+      countPrints(getOperation());
     guardDivisions(getOperation(), [](CodeBuilder &b, Value isZero) {
       b.make<cf::AssertOp>(b.negate(isZero), "integer division by zero");
     });

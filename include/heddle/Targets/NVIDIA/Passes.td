@@ -47,6 +47,10 @@ def LowerNvidiaMemory : ModulePass<"heddle-lower-nvidia-memory"> {
 
 def LowerNvidiaMessages : DevicePass<"heddle-lower-nvidia-messages"> {
   let summary = "Lower gpu.printf, cf.assert and division by zero to system calls";
+  let options = [
+    Option<"limitOutput", "limit-output", "bool", "false",
+           "Fail a kernel that prints more than the runtime has room for">
+  ];
 }
 
 def EmitNvvmModule : ModulePass<"heddle-emit-nvvm-module"> {

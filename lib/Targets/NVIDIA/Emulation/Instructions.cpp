@@ -121,6 +121,9 @@ private:
     StringRef name = op.getIntrin();
     if (name == "llvm.nvvm.barrier.cta.sync.all")
       return barrier(/*isAligned=*/false);
+    // Here a thread's own memory is like any other.
+    if (name == "llvm.nvvm.isspacep.local")
+      return Values{boolean(false)};
     if (name == "llvm.nvvm.rsqrt.approx.f")
       return Values{make<math::RsqrtOp>(op.getArgs().front())};
     if (name == "llvm.nvvm.read.ptx.sreg.dynamic_smem_size")

@@ -17,8 +17,10 @@ inline constexpr int64_t kMaxBlockThreads = 1024;
 inline constexpr int64_t kMaxGridDim = INT32_MAX;
 inline constexpr int64_t kMaxGpuGridYZ = 65535;
 inline constexpr int64_t kMaxGpuBlockZ = 64;
-/// What a GPU keeps of its kernels' output, until the host next waits for it.
-inline constexpr int64_t kGpuPrintfBytes = int64_t{64} << 20;
+/// The calls of printf that a GPU keeps, until the host next waits for it.
+inline constexpr int64_t kMaxGpuPrints = int64_t{1} << 17;
+/// The variable of an image that counts them.
+inline constexpr const char *kPrintCounter = "$printed";
 /// For a kernel's static workgroup memory, and again for its dynamic memory.
 inline constexpr int64_t kMaxWorkgroupBytes = int64_t{16} << 20;
 inline constexpr int64_t kMaxPrivateBytes = int64_t{512} << 10;
