@@ -3,7 +3,7 @@
 // CHECK-LABEL: llvm.func @main
 // CHECK-COUNT-2: llvm.mlir.addressof @heddle.string.1
 // CHECK: llvm.mlir.addressof @strcmp
-// CHECK: llvm.load {{.*}} {alignment = 1 : i64}
+// CHECK: llvm.load {{.*}} {alignment = 4 : i64}
 // CHECK: llvm.mlir.global private constant @heddle.string.1("text\00")
 // CHECK-NEXT: llvm.func @strcmp(!llvm.ptr, !llvm.ptr) -> i32
 llvm.func @main(%p: !llvm.ptr) {

@@ -1,7 +1,7 @@
 // Results that a float can hold exactly come out exactly. Operands are computed
 // from the thread's id, so that nothing is folded.
 
-// RUN: %check-engines
+// RUN: %check-targets
 // RUN: sed s/f32/f64/ %s | heddle run - | FileCheck %s
 
 !real = f32

@@ -131,7 +131,8 @@ def identify(b: Builder) -> None:
 def floating(b: Builder) -> None:
     value = b.pick(FLOATS if b.chance(0.3) else b.data_types[-1:])
     if b.chance(0.25):
-        name = b.rng.choice(["exp", "log", "tanh", "sin", "sqrt", "absf", "floor", "roundeven"])
+        others = ["ceil", "trunc", "round"] if b.portable else ["exp", "log", "tanh", "sin"]
+        name = b.rng.choice([*others, "sqrt", "absf", "floor", "roundeven"])
         b.publish(b.emit(f"math.{name} {value} : {value.type}", value.type, value.uniform))
         return
     other = b.pick([value.type]) if b.chance(0.6) else b.rng.randint(-20, 20) / 8

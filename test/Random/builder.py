@@ -32,11 +32,18 @@ class Scope:
 
 class Builder:
     def __init__(
-        self, rng: random.Random, kernel: Kernel, rules: dict[Rule, float], has_blocks: bool
+        self,
+        rng: random.Random,
+        kernel: Kernel,
+        rules: dict[Rule, float],
+        has_blocks: bool,
+        portable: bool,
     ) -> None:
         self.rng = rng
         self.kernel = kernel
         self.rules = rules
+        self.portable = portable
+        """Whether to leave out the roundings in which targets may differ."""
         self.threads = prod(kernel.block)
         self.all_threads = self.threads * prod(kernel.grid)
         self.scope = Scope()

@@ -164,6 +164,13 @@ def broadcast(b: Builder) -> None:
     b.publish(b.select(is_active(b, lane), result, 9))
 
 
+def for_any_order(b: Builder, value: Value) -> Value:
+    """Sums and products of 1 and -1 are exact, even in f16."""
+    if not b.portable or value.type not in FLOATS:
+        return value
+    return b.select(b.compare("olt", value, 0.5), b.constant(-1, value.type), 1)
+
+
 def reduce(b: Builder) -> None:
     value = pick_data(b)
     type = value.type
@@ -176,8 +183,10 @@ def reduce(b: Builder) -> None:
         cluster = f" cluster(size = {size}, stride = {stride})" if b.chance(0.5) else ""
         result = b.emit(f"gpu.subgroup_reduce {kind} {value}{flag}{cluster} {signature}", type)
     elif b.chance(0.7):
+        value = for_any_order(b, value) if kind in ("add", "mul") else value
         result = b.emit(f"gpu.all_reduce {kind} {value}{flag} {{}} {signature}", type, True)
     else:
+        value = for_any_order(b, value)
         result = b.emit(f"gpu.all_reduce {value}{flag} {{", type, True)
         lhs, rhs = b.fresh(type), b.fresh(type)
         b.line(f"^body({lhs}: {type}, {rhs}: {type}):")

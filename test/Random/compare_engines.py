@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Runs random race-free kernels on both CPU engines, and demands the same bits from each.
+"""Runs random race-free kernels, and demands the same bits as from the reference engine.
 
 Kernel number N is the same in every run, so `--seed N --count 1` repeats it.
 """
 
 import argparse
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -15,26 +16,26 @@ from generate import make_kernel, print_program
 from ir import Kernel, Statement
 
 KERNELS_PER_PROGRAM = 10
+VECTOR = "--engine vector"
+# -O0 compiles several times faster, and leaves less in common between the two runs.
+REFERENCE = "--engine reference -O0"
 
 
 def find_problem(options: argparse.Namespace, kernels: list[Kernel]) -> tuple[str, str] | None:
     """What kind of thing goes wrong, if any, and the details."""
     program, outputs = print_program(kernels), []
-    for engine in ("vector", "reference"):
-        command = [options.heddle, "run", "--engine", engine, "-"]
-        if engine == "reference":
-            # Compiles several times faster, and leaves less in common between the engines.
-            command.append("-O0")
+    for flags in (options.flags, REFERENCE):
+        command = [options.heddle, "run", *shlex.split(flags), "-"]
         try:
             run = subprocess.run(
                 command, input=program, capture_output=True, text=True, timeout=options.timeout
             )
         except subprocess.TimeoutExpired:
-            return f"the {engine} engine hangs", ""
+            return f"`{flags}` hangs", ""
         if run.returncode != 0 or len(run.stdout.split()) != len(kernels):
-            return f"the {engine} engine fails", "\n".join(run.stderr.splitlines()[:3])
+            return f"`{flags}` fails", "\n".join(run.stderr.splitlines()[:3])
         outputs.append(run.stdout.strip())
-    return None if outputs[0] == outputs[1] else ("the engines differ", " != ".join(outputs))
+    return None if outputs[0] == outputs[1] else ("the results differ", " != ".join(outputs))
 
 
 def shrink(options: argparse.Namespace, kernel: Kernel, kind: str) -> None:
@@ -60,16 +61,17 @@ def shrink(options: argparse.Namespace, kernel: Kernel, kind: str) -> None:
 
 
 def save(options: argparse.Namespace, seeds: range, kernels: list[Kernel]) -> None:
-    kind, details = find_problem(options, kernels) or ("the engines differ in some runs", "")
+    kind, details = find_problem(options, kernels) or ("the results differ in some runs", "")
     path = options.failures / f"{kernels[0].name}.mlir"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"// {kind.capitalize()}.\n{print_program(kernels)}")
-    rerun = f"{sys.argv[0]} --heddle {options.heddle} --seed {seeds[0]} --count {len(seeds)}"
+    rerun = shlex.join([sys.argv[0], "--heddle", options.heddle, f"--flags={options.flags}"])
+    rerun += f" --seed {seeds[0]} --count {len(seeds)}"
     print(f"{path}: {kind}\n{details}\nto repeat: {rerun}", flush=True)
 
 
 def count_failures(options: argparse.Namespace, seeds: range) -> int:
-    kernels = [make_kernel(seed) for seed in seeds]
+    kernels = [make_kernel(seed, portable=VECTOR not in options.flags) for seed in seeds]
     problem = find_problem(options, kernels)
     if not problem:
         return 0
@@ -85,6 +87,7 @@ def count_failures(options: argparse.Namespace, seeds: range) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--heddle", default="heddle", help="the program to test")
+    parser.add_argument("--flags", default=VECTOR, help="of the run to test, as '--as sm_90'")
     parser.add_argument("--seed", type=int, default=0, help="the number of the first kernel")
     parser.add_argument("--count", type=int, default=100, help="how many kernels to run")
     parser.add_argument("--jobs", type=int, default=1, help="how many programs to run at once")

@@ -1,4 +1,6 @@
-// RUN: %check-engines
+// RUN: %check-targets
+// RUN: heddle run --as sm_75 %s | FileCheck %s
+// RUN: heddle run --as sm_100a %s | FileCheck %s
 
 func.func @main() {
   %c1 = arith.constant 1 : index

@@ -1,4 +1,4 @@
-// RUN: %check-engines
+// RUN: %check-targets
 
 async.func @square(%x: i32) -> !async.value<i32> {
   %y = arith.muli %x, %x : i32

@@ -1,5 +1,5 @@
 // No update is lost, between lanes or between workers.
-// RUN: export HEDDLE_THREADS=3 && %check-engines
+// RUN: export HEDDLE_THREADS=3 && %check-targets
 
 memref.global "private" @bytes : memref<2xi8> = dense<0>
 memref.global "private" @halves : memref<2xf16> = dense<0.0>

@@ -1,4 +1,4 @@
-// RUN: %check-engines
+// RUN: %check-targets
 
 !tile = memref<100xi32, #gpu.address_space<workgroup>>
 

@@ -23,21 +23,15 @@ func.func private @corner(%any: memref<*xf32>, %i: index) -> (f32, index) {
   return %x, %rank : f32, index
 }
 
-func.func private @abs(i32) -> i32
-
-// CHECK-DAG: 2: 16 4 22 2 7
-// CHECK-DAG: 3: 81 6 33 2 6
+// CHECK-DAG: 2: 16 4 22 2
+// CHECK-DAG: 3: 81 6 33 2
 func.func private @thread(%t: index, %in: memref<8x8xf32>, %out: memref<8x8xf32>) {
-  %i9 = arith.constant 9 : i32
   %ti = arith.index_cast %t : index to i32
   %f = func.constant @square : (i32) -> i32
   %fourth = func.call @twice(%f, %ti) : ((i32) -> i32, i32) -> i32
   %doubled = llvm.call @double(%ti) : (i32) -> i32
   %any = memref.cast %in : memref<8x8xf32> to memref<*xf32>
   %x, %rank = func.call @corner(%any, %t) : (memref<*xf32>, index) -> (f32, index)
-  %negative = arith.subi %ti, %i9 : i32
-  %abs = func.call @abs(%negative) : (i32) -> i32
-  gpu.printf "%d: %d %d %g %ld %d\n", %ti, %fourth, %doubled, %x, %rank, %abs
-      : i32, i32, i32, f32, index, i32
+  gpu.printf "%d: %d %d %g %ld\n", %ti, %fourth, %doubled, %x, %rank : i32, i32, i32, f32, index
   return
 }

@@ -1,4 +1,4 @@
-// RUN: %check-engines
+// RUN: %check-targets
 
 !column = memref<3xi16, strided<[2], offset: 1>>
 

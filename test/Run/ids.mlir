@@ -1,4 +1,4 @@
-// RUN: %check-engines
+// RUN: %check-targets
 
 module attributes {gpu.container_module} {
   gpu.module @device {

@@ -1,4 +1,4 @@
-// RUN: %check-engines
+// RUN: %check-targets
 
 !view = memref<2xi16, strided<[?], offset: ?>>
 

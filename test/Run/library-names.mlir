@@ -1,5 +1,5 @@
 // A program's own functions may have the names of those that lowerings call.
-// RUN: %check-threads
+// RUN: %check-cpu-threads
 
 func.func @expf(%x: f32) -> f32 {
   %y = math.exp %x : f32

@@ -1,4 +1,4 @@
-// RUN: %check-engines
+// RUN: %check-targets
 
 !a = !gpu.mma_matrix<16x16xf16, "AOp">
 !b = !gpu.mma_matrix<16x16xf16, "BOp">

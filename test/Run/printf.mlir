@@ -1,4 +1,4 @@
-// RUN: %check-engines
+// RUN: %check-targets
 
 func.func @main() {
   %c1 = arith.constant 1 : index

@@ -1,5 +1,6 @@
 // Kernels that the vector engine cannot take run with no flag.
 // RUN: heddle run %s | FileCheck %s
+// RUN: %check-gpu
 // RUN: %fails heddle run --engine vector %s | FileCheck %s --check-prefix=VECTOR
 
 // Each level of the recursion has a barrier and a reduction.

@@ -1,4 +1,6 @@
-// RUN: %check-engines
+// RUN: %check-targets
+// RUN: heddle run --as sm_75 %s | FileCheck %s
+// RUN: heddle run --as sm_100a %s | FileCheck %s
 
 // Prints the values of the second subgroup, which has threads 32 to 39.
 func.func private @show(%value: i32) {

@@ -1,5 +1,5 @@
 // Each kernel reverses a block's values through memory of another kind.
-// RUN: %check-engines
+// RUN: %check-targets
 
 !named = memref<70xi32, #gpu.address_space<workgroup>>
 !numbered = memref<70xi32, 3>

@@ -324,6 +324,12 @@ int cuModuleGetFunction(std::string **function, std::string *module,
              ? NotFound
              : Success;
 }
+int cuModuleGetGlobal_v2(char **address, size_t *, std::string *module,
+                         const char *name) {
+  RECORD(std::string(name));
+  return module->find(name) == std::string::npos ? NotFound
+                                                 : allocate(address, 4);
+}
 int cuFuncGetAttribute(int *value, int, std::string *) {
   *value = 0;
   return Success;
