@@ -28,6 +28,11 @@ include(cmake/AddHeddle.cmake)
 add_subdirectory(include/heddle)
 add_subdirectory(lib)
 add_subdirectory(tools)
+add_custom_target(gpu-bundle
+  COMMAND ${PROJECT_SOURCE_DIR}/bench/gpu/bundle.py --build ${PROJECT_BINARY_DIR}
+          --llvm ${LLVM_TOOLS_BINARY_DIR}/.. --sleef ${HEDDLE_SLEEF_LIBRARY}
+  DEPENDS heddle
+  USES_TERMINAL)
 if(HEDDLE_BUILD_TESTS)
   add_subdirectory(test)
 endif()

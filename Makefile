@@ -9,7 +9,7 @@ COUNT ?= 10000
 # What ccache needs in order to cache files that use a precompiled header.
 export CCACHE_SLOPPINESS = pch_defines,time_macros,include_file_mtime,include_file_ctime
 
-.PHONY: build run test lint format bench fuzz clean
+.PHONY: build run test lint format bench gpu-bundle gpu-report fuzz clean
 
 build:
 	@scripts/install-packages.sh build
@@ -32,16 +32,22 @@ lint: build
 
 format:
 	@scripts/install-packages.sh lint
-	git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 -i
+	git ls-files -z '*.cpp' '*.cu' '*.h' | xargs -0 clang-format-22 -i
 
 bench: build
 	@scripts/install-packages.sh bench
 	@bench/install-peers.sh
 	bench/compare.py --runner '$(BUILD)/bin/heddle run --target cpu' $(BENCH_FLAGS)
 
+gpu-bundle: build
+	cmake --build $(BUILD) --target gpu-bundle
+
+gpu-report: gpu-bundle
+	$(BUILD)/heddle-gpu-report/report.py
+
 fuzz: build
 	test/Random/compare_engines.py --heddle $(BUILD)/bin/heddle --jobs $$(nproc) \
-	  --seed $(SEED) --count $(COUNT) --failures $(BUILD)/failures
+	  --seed $(SEED) --count $(COUNT) --failures $(BUILD)/failures $(FUZZ_FLAGS)
 
 clean:
 	rm -rf $(BUILD)

@@ -10,7 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from compare import HERE, Kernel, RunError, build_host, run, with_one_launch
+from compare import HERE, Kernel, build_host, with_one_launch
+from program import RunError, run
 
 
 def time_once(command: list[str], kernel: Kernel, environment: dict[str, str]) -> float:

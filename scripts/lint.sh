@@ -11,7 +11,7 @@ fi
 
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
-files '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
+files '*.cpp' '*.cu' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
 "$tools/bin/ruff" format --check --quiet
 "$tools/bin/ruff" check --quiet
 files '*.py' ':!test' | xargs -0 -r "$tools/bin/mypy"
