@@ -27,8 +27,16 @@ void enterContext() {
   const Gpu &gpu = Gpu::get();
   if (!gpu.problem.empty())
     fail(Activity::current.where, "cannot use CUDA: %s", gpu.problem.c_str());
-  driver().setContext.check(gpu.enter());
+  driver().retainContext.check(gpu.enter());
   hasEntered = true;
+}
+
+std::vector<int64_t> getDenseStrides(const View &view) {
+  std::vector<int64_t> strides(view.rank);
+  for (int64_t dim = view.rank, stride = 1; dim-- > 0;
+       stride *= view.sizes[dim])
+    strides[dim] = stride;
+  return strides;
 }
 
 /// A dense buffer with the sizes of a view.
@@ -36,10 +44,7 @@ class Staging {
 public:
   explicit Staging(const View &model)
       : bytes(getDenseBytes(Activity::current.where, model)),
-        strides(model.rank), view(model) {
-    for (int64_t dim = model.rank, stride = 1; dim-- > 0;
-         stride *= model.sizes[dim])
-      strides[dim] = stride;
+        strides(getDenseStrides(model)), view(model) {
     view.data = bytes.data();
     view.strides = strides.data();
   }
@@ -219,8 +224,11 @@ private:
 
   /// The host gathers small pieces faster than the driver does.
   bool needsStaging(const View &view) {
+    std::vector<int64_t> strides = getDenseStrides(view);
+    View dense = view;
+    dense.strides = strides.data();
     return host.getState(getExtent(view)) == HostMemory::State::Mixed ||
-           !planCopy(view, view).loops.empty();
+           !planCopy(dense, view).loops.empty();
   }
 
   /// Returns whether the host can access any of the buffers.

@@ -26,7 +26,6 @@ enum class DeviceAttribute : int {
   ThreadsPerMultiprocessor = 39,
   CapabilityMajor = 75,
   CapabilityMinor = 76,
-  ConcurrentManagedAccess = 89,
   UsesHostPointers = 91,
   MaxSharedBytes = 97,
   HasMemoryPools = 115,

@@ -8,6 +8,7 @@ add_executable(heddle-runtime-tests
   Main.cpp
   MemoryTest.cpp
   OrderingTest.cpp
+  PtxTest.cpp
   ReferenceEngineTest.cpp)
 target_link_libraries(heddle-runtime-tests
   PRIVATE heddle_runtime GTest::gtest Threads::Threads)
