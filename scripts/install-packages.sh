@@ -8,7 +8,7 @@ build)
     cmake ninja-build ccache python3 libboost-context-dev libgtest-dev libsleef-dev
     libzstd-dev zlib1g-dev'
   ;;
-lint) packages='clang-format-22 clang-tidy-22 git python3-venv' ;;
+lint) packages='clang-format-22 clang-tidy-22 git ocl-icd-opencl-dev python3-venv' ;;
 bench) packages='g++ ocl-icd-opencl-dev oclgrind python3-matplotlib' ;;
 *)
   echo "usage: $0 build|lint|bench" >&2

@@ -83,7 +83,8 @@ Expected<std::string> heddle::assemblePtx(StringRef ptx,
   if (std::error_code error = fs::createUniqueDirectory("heddle", folder))
     return createStringError(error, "cannot make a temporary folder: " +
                                         error.message());
-  llvm::scope_exit cleanUp([&] { (void)fs::remove_directories(folder); });
+  llvm::scope_exit cleanUp(
+      [&] { std::ignore = fs::remove_directories(folder); });
   std::string input = (folder + "/kernels.ptx").str();
   std::string output = (folder + "/kernels.cubin").str();
   std::string log = (folder + "/log").str();

@@ -134,9 +134,7 @@ std::string show(const unsigned (&sizes)[3]) {
 
 /// Records a call. Returns the error that it is to give, if any.
 int record(const std::string &name, const auto &...arguments) {
-  std::string line = name;
-  ((line += " " + show(arguments)), ...);
-  std::printf("%s\n", line.c_str());
+  std::puts((name + ... + (" " + show(arguments))).c_str());
 
   const char *plan = std::getenv("CUDA_DOUBLE_FAIL");
   std::string failing;
