@@ -14,6 +14,7 @@ add_heddle_library(HeddleSupport
   Support/Messages.cpp
   Support/Reductions.cpp
   Support/SimpleMath.cpp
+  Support/TensorCores.cpp
   Support/Types.cpp
   PRECOMPILED)
 
@@ -40,6 +41,7 @@ add_heddle_library(HeddleTransforms
   Transforms/LowerMatrices.cpp
   Transforms/LowerSubgroupOps.cpp
   Transforms/MaskedLoops.cpp
+  Transforms/MatrixBuilder.cpp
   Transforms/MergeKernels.cpp
   Transforms/NarrowIndices.cpp
   Transforms/OutlineKernels.cpp
@@ -119,11 +121,17 @@ add_heddle_library(HeddleNVIDIA
   Targets/NVIDIA/CodeGen.cpp
   Targets/NVIDIA/EmbedPtx.cpp
   Targets/NVIDIA/EmitModule.cpp
+  Targets/NVIDIA/Emulation/Barriers.cpp
+  Targets/NVIDIA/Emulation/Copies.cpp
   Targets/NVIDIA/Emulation/EmulateNvvm.cpp
-  Targets/NVIDIA/Emulation/Instructions.cpp
+  Targets/NVIDIA/Emulation/Emulator.cpp
+  Targets/NVIDIA/Emulation/Matrices.cpp
+  Targets/NVIDIA/Emulation/Scalars.cpp
   Targets/NVIDIA/LowerAtomics.cpp
+  Targets/NVIDIA/LowerMatrices.cpp
   Targets/NVIDIA/LowerMemory.cpp
   Targets/NVIDIA/LowerMessages.cpp
+  Targets/NVIDIA/LowerNvgpu.cpp
   Targets/NVIDIA/LowerWarpOps.cpp
   Targets/NVIDIA/Toolkit.cpp
   Targets/NVIDIA/WarpBuilder.cpp
@@ -154,6 +162,7 @@ add_heddle_library(HeddleDriver
   Driver/Pipeline.cpp
   Driver/Profile.cpp
   Driver/Report.cpp
+  Driver/Script.cpp
   PRECOMPILED LINK HeddleCheck HeddleCPU HeddleHost HeddleInput HeddleNVIDIA heddle_runtime)
 cmake_path(GET HEDDLE_SLEEF_LIBRARY PARENT_PATH sleef_folder)
 target_link_options(HeddleDriver INTERFACE "LINKER:-rpath,${LLVM_LIBRARY_DIR}:${sleef_folder}")

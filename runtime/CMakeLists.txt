@@ -11,6 +11,7 @@ add_library(heddle_runtime SHARED
   HostOps.cpp
   RunMain.cpp
   Strided.cpp
+  TensorMaps.cpp
   Threads.cpp
   Check/Agent.cpp
   Check/AtomicOrder.cpp
@@ -58,6 +59,10 @@ add_library(heddle_runtime SHARED
   Externals/MemRefUtils.cpp
   Externals/ScalarUtils.cpp
   Externals/TestWrappers.cpp
+  PTX/Barriers.cpp
+  PTX/Copies.cpp
+  PTX/Matrices.cpp
+  PTX/SharedMemory.cpp
   PTX/SystemCalls.cpp
   PTX/WarpOps.cpp)
 

@@ -27,6 +27,11 @@ public:
                           const void *element) = 0;
   /// Returns once no op of any thread is left.
   virtual void finish() = 0;
+  /// What kernels take for `map`, which stays alive. `earlier` is null, or what
+  /// this returned for it before.
+  virtual const void *encode(const abi::TensorMap &map, const void *earlier) {
+    return &map;
+  }
 
   // For a device that does not reach all host memory. See Abi.h.
   virtual void registerHost(const abi::View &view) {}

@@ -8,9 +8,10 @@ using namespace heddle;
 
 /// Upstream calls these pure, though they involve other lanes.
 static bool readsOtherLanes(Operation *op) {
-  return isa<gpu::ShuffleOp, gpu::RotateOp, gpu::SubgroupBroadcastOp,
+  return isNvvmOp(op) ||
+         isa<gpu::ShuffleOp, gpu::RotateOp, gpu::SubgroupBroadcastOp,
              gpu::SubgroupMmaComputeOp, gpu::SubgroupMmaExtractThreadLocalOp>(
-      op);
+             op);
 }
 
 bool heddle::isRepeatable(Operation *op) {

@@ -65,7 +65,7 @@ void Influences::add(Value value, uint64_t bits) {
 
 void Influences::visit(Operation *op, uint64_t control) {
   uint64_t steering = unite(getConditions(op));
-  atomicsSpread |= isa<CallOpInterface>(op) ||
+  atomicsSpread |= isa<CallOpInterface>(op) || isEmulatedOp(op) ||
                    ((steering | unite(getLostOperands(op))) & kFromAtomic);
   if (op->getNumRegions() > 0)
     ofBody[op] = control | steering;

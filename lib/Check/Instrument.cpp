@@ -33,7 +33,7 @@ static void instrumentCollective(Operation *op, const Influences &influences,
 /// Whether the reference engine has threads take turns at `op`, and not only at
 /// barriers.
 static bool interleavesThreads(Operation *op) {
-  return isSubgroupOp(op) ||
+  return isSubgroupOp(op) || isEmulatedOp(op) ||
          isa<gpu::AllReduceOp, gpu::PrintfOp, cf::AssertOp>(op) ||
          canSkipBarrier(op);
 }

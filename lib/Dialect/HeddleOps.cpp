@@ -5,6 +5,9 @@
 
 #include "mlir/IR/Remarks.h"
 
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Index/IR/IndexDialect.h"
+
 #include "heddle/Dialect/HeddleDialect.cpp.inc"
 #define GET_OP_CLASSES
 #include "heddle/Dialect/HeddleOps.cpp.inc"
@@ -97,6 +100,17 @@ bool heddle::canSkipBarrier(Operation *op) {
 
 bool heddle::isSubgroupOp(Operation *op) {
   return isa<SubgroupBarrierOp, ExchangeOp, gpu::SubgroupReduceOp>(op);
+}
+
+bool heddle::isNvvmOp(Operation *op) {
+  auto intrinsic = dyn_cast<LLVM::CallIntrinsicOp>(op);
+  return op->getName().getDialectNamespace() == "nvvm" ||
+         (intrinsic && intrinsic.getIntrin().starts_with("llvm.nvvm."));
+}
+
+bool heddle::isEmulatedOp(Operation *op) {
+  auto call = dyn_cast<ExternCallOp>(op);
+  return call && call.getCallee().starts_with("heddlePtx");
 }
 
 bool heddle::isThreadId(Operation *op) {

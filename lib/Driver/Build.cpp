@@ -75,7 +75,7 @@ static LogicalResult build(StringRef path, CompileOptions options,
         artifact == Artifact::HostLlvm ? Backend::Cuda : Backend::ExportedCuda;
 
   Compiler compiler(sources);
-  std::optional<Program> program = compiler.parse();
+  std::optional<Program> program = compiler.parseAndTransform();
   if (!program)
     return failure();
   std::optional<std::string> contents =

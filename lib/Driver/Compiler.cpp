@@ -7,6 +7,7 @@
 #include "Libraries.h"
 #include "Partition.h"
 #include "Profile.h"
+#include "Script.h"
 #include "heddle/Runtime/Abi.h"
 #include "heddle/Support/CodeBuilder.h"
 
@@ -36,11 +37,11 @@ std::optional<Program> Compiler::parse() {
   return parseProgram(sources, context);
 }
 
-/// Nothing can call into a module without a name, such as a transform script.
-static void dropScripts(ModuleOp module) {
-  for (auto inner : llvm::make_early_inc_range(module.getOps<ModuleOp>()))
-    if (!inner.getName())
-      inner.erase();
+std::optional<Program> Compiler::parseAndTransform() {
+  std::optional<Program> program = parse();
+  return program && succeeded(applyScript(*program->module))
+             ? std::move(program)
+             : std::nullopt;
 }
 
 /// Only what the entry reaches must be supported, or defined anywhere.
@@ -66,7 +67,6 @@ static bool takeNarrowLayout(ModuleOp module) {
 
 LogicalResult Compiler::lower(ModuleOp module, PipelineOptions options,
                               Profile *profile) {
-  dropScripts(module);
   if (takeNarrowLayout(module) && options.indexWidth == IndexWidth::Auto)
     options.indexWidth = IndexWidth::Narrow;
   PassManager pm(&context);
@@ -118,7 +118,7 @@ std::optional<CompiledProgram> Compiler::compile(const RunOptions &options,
                                                  Libraries &libraries,
                                                  Profile *profile) {
   int64_t start = Profile::now();
-  std::optional<Program> program = parse();
+  std::optional<Program> program = parseAndTransform();
   if (!program)
     return std::nullopt;
   if (profile)

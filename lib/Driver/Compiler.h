@@ -25,6 +25,8 @@ public:
   explicit Compiler(llvm::SourceMgr &sources, bool isQuiet = false);
 
   std::optional<Program> parse();
+  /// Also applies the transform script in it, if there is one.
+  std::optional<Program> parseAndTransform();
 
   /// Runs the pipeline. `profile` may be null.
   llvm::LogicalResult lower(mlir::ModuleOp module, PipelineOptions options,

@@ -56,6 +56,7 @@ static void addFrontPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createLowerAffinePass());
   pm.addPass(createExpandCompoundOps({.keepCopies = options.check}));
   pm.addPass(createSCCPPass());
+  pm.addPass(createLowerNvgpu());
 }
 
 /// Leaves the few kinds of ops that the checker and the targets know.
@@ -66,7 +67,10 @@ static void addSimplifyingPasses(OpPassManager &pm,
       {.exportKernels = options.backend == Backend::ExportedCuda}));
   if (options.check)
     pm.addPass(createInstrumentMatrices());
-  onDevice(pm).addPass(createLowerMatrices());
+  onDevice(pm).addPass(
+      options.backend == Backend::Cpu
+          ? createLowerMatrices()
+          : createLowerNvidiaMatrices({options.arch, options.isCautious}));
 }
 
 static void addHostControlPasses(OpPassManager &pm,
@@ -86,6 +90,7 @@ static void addCpuKernelPasses(OpPassManager &pm,
   if (options.indexWidth == IndexWidth::Narrow && !options.check)
     pm.addPass(createNarrowIndices({.force = true, .linearize = false}));
   onDevice(pm).addPass(createMarkPolling());
+  onDevice(pm).addPass(createEmulateInstructions({options.check}));
   addHostControlPasses(pm, options);
   if (options.check)
     pm.addPass(createInstrument());
@@ -118,7 +123,10 @@ static void addLLVMPasses(OpPassManager &pm, std::unique_ptr<Pass> lowerMath,
   if (alignedAlloc)
     pm.addPass(
         createFinalizeMemRefToLLVMConversionPass({.useAlignedAlloc = true}));
-  pm.addPass(createConvertToLLVMPass());
+  // Not NVVM, some of whose ops would become assembly that nothing can emulate.
+  pm.addPass(createConvertToLLVMPass(
+      {.filterDialects = {"arith", "cf", "complex", "func", "index", "math",
+                          "memref", "ub", "vector"}}));
   pm.addPass(createReconcileUnrealizedCastsPass());
   pm.addPass(createFinalizeLLVM());
 }

@@ -16,18 +16,21 @@ static bool isSupportedDialect(StringRef name) {
   static constexpr StringRef kDialects[] = {
       "affine", "arith", "async", "builtin", "cf",   "complex",
       "func",   "gpu",   "index", "linalg",  "llvm", "math",
-      "memref", "scf",   "ub",    "vector"};
+      "memref", "nvgpu", "nvvm",  "scf",     "ub",   "vector"};
   return llvm::is_contained(kDialects, name);
 }
 
 static bool isHostOp(Operation *op) {
   return op->getName().getDialectNamespace() == "async" ||
+         op->getName().getStringRef() == "nvgpu.tma.create.descriptor" ||
          isa<gpu::LaunchOp, gpu::LaunchFuncOp, gpu::WaitOp, gpu::AllocOp,
              gpu::DeallocOp, gpu::MemcpyOp, gpu::MemsetOp, gpu::HostRegisterOp,
              gpu::HostUnregisterOp, gpu::SetDefaultDeviceOp>(op);
 }
 
 static bool isDeviceOp(Operation *op) {
+  if (isNvvmOp(op) || op->getName().getDialectNamespace() == "nvgpu")
+    return !isHostOp(op);
   return isa<gpu::ThreadIdOp, gpu::BlockIdOp, gpu::BlockDimOp, gpu::GridDimOp,
              gpu::GlobalIdOp, gpu::ClusterIdOp, gpu::ClusterDimOp,
              gpu::ClusterDimBlocksOp, gpu::ClusterBlockIdOp, gpu::LaneIdOp,

@@ -65,6 +65,7 @@ static void gather(Requests requests) {
 void serve(Requests requests) {
   switch (requests.front()->kind) {
   case Request::Sync:
+  case Request::Until:
     return;
   case Request::Exchange:
     return exchange(requests);

@@ -5,6 +5,7 @@
 
 #include "heddle/Runtime/Abi.h"
 
+#include <functional>
 #include <span>
 
 namespace heddle::runtime::cpu {
@@ -13,7 +14,8 @@ namespace heddle::runtime::cpu {
 struct Request {
   /// In a Gather, `value` is an array with an element of `bytes` for each lane.
   /// The thread has filled in its own, and gets the others'.
-  enum Kind { Sync, Exchange, Reduce, Gather };
+  /// An Until is no meeting: the thread waits for its `condition`.
+  enum Kind { Sync, Exchange, Reduce, Gather, Until };
 
   Kind kind = Sync;
   abi::Scope scope = abi::SubgroupScope;
@@ -29,6 +31,7 @@ struct Request {
   /// The lanes that a Gather waits for, unless they have returned.
   uint32_t members = 0;
   const char *where = nullptr;
+  const std::function<bool()> *condition = nullptr;
 };
 
 /// Serves the requests of the threads that meet, which come in thread order.

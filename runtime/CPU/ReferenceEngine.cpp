@@ -49,6 +49,13 @@ struct Thread {
   bool waitsForMembers() const {
     return state == Waiting && request.kind == Request::Gather;
   }
+  bool waitsForCondition() const {
+    return state == Waiting && request.kind == Request::Until;
+  }
+  /// Whether it waits where all who come that way meet.
+  bool waitsAtSite() const {
+    return state == Waiting && !waitsForMembers() && !waitsForCondition();
+  }
   /// Whether no result depends on who meets there.
   bool waitsHarmlessly() const {
     return request.kind == Request::Sync && request.scope == abi::SubgroupScope;
@@ -90,8 +97,7 @@ constinit thread_local Thread *runningThread = nullptr;
 Thread *lowestWaiting(Threads threads, auto test) {
   Thread *lowest = nullptr;
   for (Thread &thread : threads)
-    if (thread.state == Thread::Waiting && !thread.waitsForMembers() &&
-        test(thread) &&
+    if (thread.waitsAtSite() && test(thread) &&
         (!lowest || std::is_lt(thread.comparePosition(*lowest))))
       lowest = &thread;
   return lowest;
@@ -125,7 +131,8 @@ public:
     thread.request.thread = thread.number;
     thread.request.lane = thread.number % abi::kSubgroupSize;
     thread.waitingSince.reset();
-    isEmulating |= request.kind == Request::Gather;
+    thread.state = Thread::Waiting;
+    isEmulating |= !thread.waitsAtSite();
     suspend(Thread::Waiting);
   }
 
@@ -134,10 +141,16 @@ public:
     launch = &newLaunch;
     context = &blockContext;
     observer = launch->observer;
+    ++blockSerial;
     startThreads();
     for (int64_t pollingRounds = 0;;) {
       forEachSubgroup([&](Threads subgroup) { advance(subgroup); });
-      if (anyPolling(block)) {
+      if (isEmulating && wake(block))
+        continue;
+      // In a cluster, another block may be what a thread waits for.
+      if (anyPolling(block) ||
+          (launch->kernel.flags & abi::Spins &&
+           std::ranges::any_of(block, &Thread::waitsForCondition))) {
         observer ? observer->pause(backOff) : backOff();
         if (++pollingRounds % kRoundsPerPatienceCheck == 0)
           checkPatience();
@@ -151,6 +164,9 @@ public:
       release(block, *lowest);
     }
   }
+
+  const Launch *launch = nullptr;
+  uint64_t blockSerial = 0;
 
 private:
   /// Fibers are kept from one block to the next.
@@ -233,7 +249,7 @@ private:
       subgroupEnd = subgroup.data() + subgroup.size();
       if (Thread *first = findRunnable(subgroup.data()))
         switchTo(first);
-      if (isEmulating && releaseMembers(subgroup))
+      if (isEmulating && (releaseMembers(subgroup) || wake(subgroup)))
         continue;
       if (anyPolling(subgroup))
         return;
@@ -271,9 +287,27 @@ private:
     return false;
   }
 
+  /// Returns whether the condition of any has come true.
+  static bool wake(Threads candidates) {
+    bool any = false;
+    for (Thread &thread : candidates) {
+      if (thread.waitsForCondition() && (*thread.request.condition)()) {
+        thread.state = Thread::Runnable;
+        any = true;
+      }
+    }
+    return any;
+  }
+
   /// Called once no thread can run.
   void verifyNoDeadlock() const {
-    auto stuck = std::ranges::find_if(block, &Thread::waitsForMembers);
+    auto stuck = std::ranges::find_if(block, &Thread::waitsForCondition);
+    if (stuck != block.end())
+      fail(stuck->request.where,
+           "kernel '%s' would hang: thread %d waits here, and no thread is "
+           "left to arrive",
+           launch->kernel.name, stuck->number);
+    stuck = std::ranges::find_if(block, &Thread::waitsForMembers);
     if (stuck != block.end())
       fail(stuck->request.where,
            "kernel '%s' would hang: thread %d waits here for lanes 0x%08x, and "
@@ -285,7 +319,7 @@ private:
   void release(Threads candidates, const Thread &leader) {
     meeting.clear();
     for (Thread &thread : candidates) {
-      if (thread.state != Thread::Waiting || thread.waitsForMembers())
+      if (!thread.waitsAtSite())
         continue;
       if (std::is_eq(thread.comparePosition(leader)))
         meeting.push_back(&thread.request);
@@ -324,10 +358,9 @@ private:
               *overdue);
   }
 
-  const Launch *launch = nullptr;
   BlockObserver *observer = nullptr;
   uint64_t progress = 0;
-  /// A Gather has been seen, which only emulated code asks for.
+  /// A Gather or an Until has been seen, which only emulated code asks for.
   bool isEmulating = false;
   abi::Context *context = nullptr;
   FiberStacks stacks;
@@ -368,7 +401,15 @@ void runReferenceBlock(const Launch &launch, abi::Context &context) {
     observer->endBlock();
 }
 
-int32_t getRunningLane() { return runningThread->number % abi::kSubgroupSize; }
+int32_t getRunningThread() { return runningThread->number; }
+const Launch &getRunningLaunch() { return *scheduler->launch; }
+uint64_t getBlockSerial() { return scheduler->blockSerial; }
+
+void waitUntil(const char *where, const std::function<bool()> &condition) {
+  while (!condition())
+    scheduler->wait(
+        0, {.kind = Request::Until, .where = where, .condition = &condition});
+}
 
 void waitForMembers(int32_t key, const Request &request) {
   scheduler->wait(key, request);

@@ -11,8 +11,18 @@ namespace heddle::runtime::cpu {
 /// Runs the block that `context` names, keeping its threadId up to date.
 void runReferenceBlock(const Launch &launch, abi::Context &context);
 
-/// The lane of the thread that is running.
-int32_t getRunningLane();
+/// The linear id of the thread that is running.
+int32_t getRunningThread();
+inline int32_t getRunningLane() {
+  return getRunningThread() % abi::kSubgroupSize;
+}
+const Launch &getRunningLaunch();
+/// Differs for each block that this OS thread runs.
+uint64_t getBlockSerial();
+
+/// Makes the running thread wait until others make `condition` true. If none is
+/// left that could, the run ends at `where`.
+void waitUntil(const char *where, const std::function<bool()> &condition);
 
 /// Makes the running thread wait for the Gather `request`, until all its
 /// members have one with the same `key` and members.

@@ -11,6 +11,7 @@
 #include "Diagnostics.h"
 #include "LaunchTimer.h"
 
+#include <array>
 #include <bit>
 
 namespace heddle::runtime::cuda {
@@ -171,6 +172,26 @@ public:
   void finish() override {
     enterContext();
     streams.waitForAll();
+  }
+
+  const void *encode(const abi::TensorMap &map, const void *earlier) override {
+    if (earlier)
+      return earlier;
+    Stream &stream = begin(Order{});
+    if (!driver().encodeTensorMap)
+      fail(Activity::current.where, "TMA needs a driver for CUDA 12");
+    alignas(64) std::array<char, 128> encoded{};
+    std::array<uint32_t, abi::TensorMap::kMaxRank> steps = {1, 1, 1, 1, 1};
+    driver().encodeTensorMap(encoded.data(), map.type, map.rank, map.data,
+                             map.sizes, map.strideBytes + 1, map.box,
+                             steps.data(), /*interleave=*/0, map.swizzle,
+                             map.promotion, map.fillsWithNaN);
+    Address copy = 0;
+    driver().allocate(&copy, encoded.size());
+    driver().copy(copy, reinterpret_cast<Address>(encoded.data()),
+                  encoded.size(), stream.handle);
+    streams.end(stream, Order{});
+    return std::bit_cast<void *>(copy);
   }
 
   void registerHost(const View &view) override {

@@ -8,11 +8,11 @@ namespace heddle::runtime::cuda {
 
 void *Driver::open() { return dlopen("libcuda.so.1", RTLD_NOW); }
 
-Symbol Driver::find(const char *name) {
+Symbol Driver::find(const char *name, bool isNeeded) {
   void *address = library ? dlsym(library, name) : nullptr;
   if (!library)
     problem = "NVIDIA's driver, libcuda.so.1, cannot be loaded";
-  else if (!address)
+  else if (!address && isNeeded)
     problem = std::string("NVIDIA's driver lacks ") + name +
               "; it must support CUDA 11.8";
   return {name, address};

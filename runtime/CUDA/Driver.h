@@ -100,6 +100,7 @@ public:
       : name(symbol.name),
         pointer(reinterpret_cast<decltype(pointer)>(symbol.address)) {}
 
+  explicit operator bool() const { return pointer; }
   Result attempt(Args... args) const { return pointer(args...); }
   void check(Result result) const {
     if (result != Success)
@@ -176,13 +177,16 @@ public:
   Fill<uint8_t> fill8 = find("cuMemsetD2D8Async");
   Fill<uint16_t> fill16 = find("cuMemsetD2D16Async");
   Fill<uint32_t> fill32 = find("cuMemsetD2D32Async");
+  Function<void *, int, unsigned, void *, const uint64_t *, const uint64_t *,
+           const uint32_t *, const uint32_t *, int, int, int, int>
+      encodeTensorMap = find("cuTensorMapEncodeTiled", /*isNeeded=*/false);
 
   /// Such as "out of memory (CUDA_ERROR_OUT_OF_MEMORY)".
   std::string describe(Result result) const;
 
 private:
   static void *open();
-  Symbol find(const char *name);
+  Symbol find(const char *name, bool isNeeded = true);
 };
 
 const Driver &driver();

@@ -1,7 +1,6 @@
 // PTX's warp instructions and barriers, on the reference engine.
 
-#include "CPU/ReferenceEngine.h"
-#include "Diagnostics.h"
+#include "PTX/Warp.h"
 #include "heddle/Runtime/PtxAbi.h"
 
 #include <algorithm>
@@ -13,44 +12,15 @@
 using namespace heddle;
 using namespace heddle::runtime;
 
-namespace {
-/// Lanes meet only at instructions of one opcode, with the same qualifiers.
-enum Opcode : int32_t {
-  Shuffle = 0x100,
-  Ballot = 0x200,
-  Redux = 0x300,
-  WarpSync = 0x400,
-  Barrier = 0x500
-};
-
-/// Nothing for a lane that takes no part.
-using Operands = std::array<std::optional<uint32_t>, abi::kSubgroupSize>;
-} // namespace
-
 /// What the ISA calls undefined, in a form that spoils any result.
 static constexpr uint32_t kUndefined = 0xDEADBEEF;
 
-static Operands meet(const char *where, int32_t opcode, uint32_t members,
-                     uint32_t operand) {
-  int32_t lane = cpu::getRunningLane();
-  if (!(members >> lane & 1))
-    fail(where,
-         "lane %d runs a warp instruction whose mask, 0x%08x, leaves it out",
-         lane, members);
-  Operands operands;
-  operands[lane] = operand;
-  cpu::waitForMembers(opcode, {.kind = cpu::Request::Gather,
-                               .value = operands.data(),
-                               .bytes = sizeof(operands[0]),
-                               .members = members,
-                               .where = where});
-  return operands;
-}
+int32_t heddlePtxLane(const char *) { return cpu::getRunningLane(); }
 
 uint32_t heddlePtxShuffle(const char *where, uint32_t members,
                           ptx::ShuffleMode mode, uint32_t a, uint32_t b,
-                          uint32_t c) {
-  Operands operands = meet(where, int32_t{Shuffle} + mode, members, a);
+                          uint32_t c, bool *p) {
+  auto operands = meet(where, int32_t{Shuffle} + mode, members, a);
   int32_t lane = cpu::getRunningLane();
   auto offset = static_cast<int32_t>(b & 31);
   auto clamp = static_cast<int32_t>(c & 31);
@@ -60,8 +30,8 @@ uint32_t heddlePtxShuffle(const char *where, uint32_t members,
   int32_t limit = first | (clamp & ~segment);
   int32_t source = std::array{lane - offset, lane + offset, lane ^ offset,
                               first | (offset & ~segment)}[mode];
-  bool isInRange = mode == ptx::Up ? source >= limit : source <= limit;
-  return operands[isInRange ? source : lane].value_or(kUndefined);
+  *p = mode == ptx::Up ? source >= limit : source <= limit;
+  return operands[*p ? source : lane].value_or(kUndefined);
 }
 
 uint32_t heddlePtxBallot(const char *where, uint32_t members,
@@ -129,8 +99,8 @@ void heddlePtxWarpSync(const char *where, uint32_t members) {
 
 void heddlePtxBarrier(const char *where, int32_t site, int32_t isAligned) {
   // A thread waits for the rest of its warp, which then arrives as one.
-  for (std::optional<uint32_t> other : meet(where, Barrier, UINT32_MAX, site))
-    if (isAligned && other && *other != static_cast<uint32_t>(site))
+  for (std::optional<int32_t> other : meet(where, Barrier, UINT32_MAX, site))
+    if (isAligned && other && *other != site)
       fail(where, "the lanes of a warp reach different barriers, and this one "
                   "is aligned");
   // The highest site, so that lanes which print come first.

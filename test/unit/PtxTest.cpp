@@ -24,7 +24,8 @@ Results onLanes(int64_t count, const std::function<uint32_t(uint32_t)> &body) {
 /// The sources of the first eight lanes.
 Results shuffle(ptx::ShuffleMode mode, uint32_t b, uint32_t c) {
   Results results = onLanes(32, [&](uint32_t lane) {
-    return heddlePtxShuffle(kWhere, kAll, mode, lane, b, c);
+    bool isInRange = false;
+    return heddlePtxShuffle(kWhere, kAll, mode, lane, b, c, &isInRange);
   });
   results.resize(8);
   return results;

@@ -62,6 +62,12 @@ bool canSkipBarrier(mlir::Operation *op);
 /// Whether `op` needs the threads of its subgroup, and no others.
 bool isSubgroupOp(mlir::Operation *op);
 
+/// Whether `op` is of the NVVM dialect, or calls such an intrinsic.
+bool isNvvmOp(mlir::Operation *op);
+
+/// Whether `op` calls the emulation of a PTX instruction.
+bool isEmulatedOp(mlir::Operation *op);
+
 /// Whether `op` gives each thread its own id.
 bool isThreadId(mlir::Operation *op);
 

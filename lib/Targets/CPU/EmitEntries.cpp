@@ -28,8 +28,7 @@ struct Needs {
                      .Case("heddleSpin", abi::Yields | abi::Spins)
                      .Cases({"heddleSync", "heddleExchange", "heddleReduce"},
                             abi::Yields)
-                     .StartsWith("heddlePtx", abi::Yields)
-                     .Default(0);
+                     .Default(isEmulatedOp(op) ? abi::Yields : int64_t{0});
       } else if (auto shared = dyn_cast<WorkgroupMemoryOp>(op)) {
         scratchBytes = std::max<int64_t>(
             scratchBytes,

@@ -55,7 +55,10 @@ void heddle::buildVectorPipeline(OpPassManager &pm, int64_t vectorBits) {
 
 /// Lanes run in lockstep and subgroups one after another, so a thread could
 /// wait for ever for another of its block.
-static LogicalResult verifyNoPolling(gpu::GPUFuncOp kernel) {
+static LogicalResult verifyNoWaiting(gpu::GPUFuncOp kernel) {
+  if (Operation *emulated = findOp(kernel, isEmulatedOp))
+    return emulated->emitError(
+        "this NVIDIA instruction is emulated thread by thread");
   Operation *spin = findOp(kernel, [](Operation *op) {
     auto call = dyn_cast<ExternCallOp>(op);
     return call && call.getCallee() == "heddleSpin";
@@ -90,7 +93,7 @@ struct SelectEnginePass : heddle::impl::SelectEngineBase<SelectEnginePass> {
       return success();
     });
     Operation *copy = OpBuilder(kernel).clone(*kernel);
-    bool isTaken = succeeded(verifyNoPolling(kernel)) &&
+    bool isTaken = succeeded(verifyNoWaiting(kernel)) &&
                    succeeded(runPipeline(pipeline, copy));
     if (!isTaken || failed(verify(copy))) {
       copy->erase();

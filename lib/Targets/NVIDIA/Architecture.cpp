@@ -62,6 +62,10 @@ Expected<Architecture> Architecture::parse(StringRef name) {
 
 Expected<Architecture> Architecture::forCapability(int capability) {
   auto all = listArchitectures();
+  // This form has more instructions, and suits the one GPU alone.
+  if (std::string name = "sm_" + std::to_string(capability) + "a";
+      all.contains({capability, name}))
+    return Architecture(name);
   for (const auto &[number, name] : reverse(all))
     if (number <= capability && isDigit(name.back()))
       return Architecture(name);
@@ -82,8 +86,8 @@ int64_t Architecture::getMaxSharedBytes() const {
 std::unique_ptr<TargetMachine>
 Architecture::createTargetMachine(CodeGenOptLevel level) const {
   // LLVM picks the oldest PTX that has the architecture, which the most drivers
-  // take. A dynamic alloca needs 7.3.
-  StringRef features = number < 87 ? "+ptx73" : "";
+  // take. A dynamic alloca needs 7.3, and TMA 8.0.
+  StringRef features = number < 87 ? "+ptx73" : number == 90 ? "+ptx80" : "";
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Strict;
   return std::unique_ptr<TargetMachine>(getTarget().createTargetMachine(

@@ -38,8 +38,39 @@ static bool isSuppliedByDriver(StringRef name) {
   return name == "malloc" || name == "free" || name.starts_with("llvm.");
 }
 
-static LogicalResult verifyDeviceOp(Operation *op,
+/// The first architecture that has the NVVM op.
+static int getLeastArchitecture(Operation *op) {
+  if (auto product = dyn_cast<NVVM::MmaOp>(op)) {
+    Type word = product.getOperandA().front().getType();
+    bool isOld = isa<VectorType>(word)
+                     ? product.getShape().getK() <= 8
+                     : word.isInteger() && product.getShape().getM() == 8;
+    return isOld ? 75 : 80;
+  }
+  StringRef name = op->getName().getStringRef().split('.').second;
+  auto startsWith = [&](StringRef prefix) { return name.starts_with(prefix); };
+  if (llvm::any_of(ArrayRef<StringRef>{"cluster", "cp.async.bulk", "elect",
+                                       "fence.", "mapa", "mbarrier.try_wait",
+                                       "setmaxregister", "stmatrix"},
+                   startsWith) ||
+      name.contains("expect_tx"))
+    return 90;
+  return llvm::any_of(ArrayRef<StringRef>{"cp.async", "mbarrier", "redux"},
+                      startsWith)
+             ? 80
+             : 75;
+}
+
+static LogicalResult verifyDeviceOp(Operation *op, const Architecture &arch,
                                     SymbolTableCollection &symbols) {
+  if (op->getName().getStringRef().starts_with("nvvm.wgmma") &&
+      arch.name != "sm_90a")
+    return op->emitError() << "'" << op->getName() << "' needs sm_90a, not "
+                           << arch.name;
+  if (isNvvmOp(op) && getLeastArchitecture(op) > arch.number)
+    return op->emitError() << "'" << op->getName() << "' needs sm_"
+                           << getLeastArchitecture(op) << " or later, not "
+                           << arch.name;
   for (Type type : op->getResultTypes())
     if (auto real = dyn_cast<FloatType>(getElementTypeOrSelf(type));
         real && real.getWidth() > 64)
@@ -112,7 +143,7 @@ struct CheckNvidiaLimitsPass
       if (cautious && isRisky(op))
         return op->emitError()
                << "'" << op->getName() << "' may need more than a GPU gives it";
-      return verifyDeviceOp(op, symbols);
+      return verifyDeviceOp(op, target, symbols);
     });
     if (result.wasInterrupted())
       signalPassFailure();

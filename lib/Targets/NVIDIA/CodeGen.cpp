@@ -5,8 +5,10 @@
 #include "heddle/Targets/NVIDIA/Passes.h"
 #include "heddle/Targets/NVIDIA/Toolkit.h"
 
+#include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
@@ -73,6 +75,11 @@ FailureOr<std::string> heddle::generateDeviceCode(ModuleOp source,
                                                   const Architecture &arch,
                                                   llvm::CodeGenOptLevel level,
                                                   DeviceCode form) {
+  // Some ops have no intrinsic, and become inline assembly.
+  RewritePatternSet patterns(source.getContext());
+  populateNVVMToLLVMConversionPatterns(patterns);
+  walkAndApplyPatterns(source, std::move(patterns));
+
   std::unique_ptr<llvm::TargetMachine> machine =
       arch.createTargetMachine(level);
   source->setAttr(

@@ -89,7 +89,8 @@ static int64_t getFlags(Operation *root) {
       flags |= abi::GrowsStack;
     if (isa<memref::AllocOp, CallOpInterface>(op))
       flags |= abi::Allocates;
-    if (isa<LLVM::IntToPtrOp>(op) ||
+    if (isa<LLVM::IntToPtrOp, NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp,
+            NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp>(op) ||
         (isa<memref::LoadOp, LLVM::LoadOp>(op) &&
          isa<BaseMemRefType, LLVM::LLVMPointerType, LLVM::LLVMStructType>(
              op->getResult(0).getType())))

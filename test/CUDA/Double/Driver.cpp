@@ -415,6 +415,14 @@ int cuMemcpy2DAsync_v2(const Copy2D *plan, Stream *stream) {
   return copy(*plan, get(stream));
 }
 
+int cuTensorMapEncodeTiled(void *, int type, unsigned rank, char *data,
+                           const uint64_t *sizes, const uint64_t *strides,
+                           const uint32_t *box, const uint32_t *, int,
+                           int swizzle, int, int) {
+  RECORD(type, rank, data, sizes[0], strides[0], box[0], swizzle);
+  return Success;
+}
+
 #define DEFINE_FILL(BITS)                                                      \
   int cuMemsetD2D##BITS##Async(char *to, size_t pitch, uint##BITS##_t value,   \
                                size_t width, size_t height, Stream *stream) {  \

@@ -20,7 +20,7 @@ public:
   explicit Architecture(llvm::StringRef name);
 
   static llvm::Expected<Architecture> parse(llvm::StringRef name);
-  /// The newest whose PTX runs on a GPU of that compute capability.
+  /// The best whose PTX runs on a GPU of that compute capability.
   static llvm::Expected<Architecture> forCapability(int capability);
 
   bool hasRedux() const { return number >= 80; }
@@ -35,9 +35,9 @@ public:
   createTargetMachine(llvm::CodeGenOptLevel level) const;
 
   std::string name;
+  int number = 0;
 
 private:
-  int number = 0;
   /// It has instructions that later architectures may lack.
   bool isSpecific = false;
 };

@@ -10,13 +10,24 @@ class DevicePass<string name> : HeddlePass<name, "::mlir::gpu::GPUModuleOp">;
 
 def Arch : Option<"arch", "arch", "std::string", "\"sm_75\"", "The architecture">;
 
+def Cautious : Option<"cautious", "cautious", "bool", "false",
+                      "Also refuse what may go less well than on the CPU">;
+
+def LowerNvgpu : ModulePass<"heddle-lower-nvgpu"> {
+  let summary = "Lower a program's own nvgpu ops to NVVM, for any target";
+  let description = [{
+    NVVM's ids and its plain barrier become ops of the `gpu` dialect.
+  }];
+}
+
+def LowerNvidiaMatrices : DevicePass<"heddle-lower-nvidia-matrices"> {
+  let summary = "Lower subgroup_mma ops to mma.sync and ldmatrix";
+  let options = [Arch, Cautious];
+}
+
 def CheckNvidiaLimits : ModulePass<"heddle-check-nvidia-limits"> {
   let summary = "Refuse what the CPU can run and an NVIDIA GPU cannot";
-  let options = [
-    Arch,
-    Option<"cautious", "cautious", "bool", "false",
-           "Also refuse what may pass a GPU's limits only at run time">
-  ];
+  let options = [Arch, Cautious];
 }
 
 def LowerWarpOps : DevicePass<"heddle-lower-warp-ops"> {
@@ -84,4 +95,15 @@ def EmulateNvvm : ModulePass<"heddle-emulate-nvvm"> {
   let description = [{
     Knows only what the ops mean, and nothing of the passes that made them.
   }];
+}
+
+def EmulateInstructions : DevicePass<"heddle-emulate-instructions"> {
+  let summary = "Replace a program's own NVVM ops, for the reference engine";
+  let description = [{
+    What they do to memory becomes plain accesses, which the checker can see.
+  }];
+  let options = [
+    Option<"check", "check", "bool", "false",
+           "Also add the atomics that show the checker what orders threads">
+  ];
 }

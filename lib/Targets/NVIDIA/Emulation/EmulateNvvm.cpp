@@ -1,6 +1,6 @@
 // Makes the NVVM module a gpu.module for the reference engine.
 
-#include "Instructions.h"
+#include "Emulator.h"
 #include "heddle/Runtime/Abi.h"
 #include "heddle/Targets/NVIDIA/Passes.h"
 

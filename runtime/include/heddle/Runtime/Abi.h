@@ -128,6 +128,18 @@ struct Arguments {
   const View *const *buffers = nullptr;
 };
 
+/// What TMA knows of a tensor. Dimensions go from the innermost outwards, and
+/// the kinds are numbered as in cuda.h.
+struct TensorMap {
+  static constexpr int64_t kMaxRank = 5;
+
+  char *data;
+  int64_t rank, elementBytes;
+  int64_t type, swizzle, promotion, fillsWithNaN;
+  uint64_t sizes[kMaxRank], strideBytes[kMaxRank];
+  uint32_t box[kMaxRank];
+};
+
 /// The threads that meet at a site.
 enum Scope : int32_t {
   /// The threads of one subgroup that reach this site.
@@ -173,6 +185,12 @@ HEDDLE_EXPORT heddle::abi::Token heddleMemset(const char *where,
                                               const heddle::abi::View *to,
                                               const void *element);
 HEDDLE_EXPORT void heddleSetDevice(const char *where, int32_t device);
+/// nvgpu.tma.create.descriptor, with the arguments of upstream's function for
+/// it.
+HEDDLE_EXPORT const void *
+heddleEncodeTensorMap(const char *where, int64_t rank, const void *memref,
+                      int64_t type, int64_t interleave, int64_t swizzle,
+                      int64_t promotion, int64_t fill, const int64_t *box);
 
 // What host code for a GPU also calls.
 
