@@ -1,23 +1,24 @@
-# Installs what is missing, then builds with CMake. For Debian and Ubuntu; with
-# MLIR 22 from elsewhere, use CMake directly (see README.md).
+# Installs the libraries that are missing, then builds with GCC 16 and CMake 4.4.
+# For Debian and Ubuntu; with MLIR 22 from elsewhere, use CMake directly (see README.md).
 
 BUILD ?= build
 FILE ?= examples/reduce.mlir
 SEED ?= 0
 COUNT ?= 10000
 
-# What ccache needs in order to cache files that use a precompiled header.
+# What ccache needs in order to cache files that use a precompiled header, and
+# not to hash it again for each.
 export CCACHE_SLOPPINESS = pch_defines,time_macros,include_file_mtime,include_file_ctime
+export CCACHE_INODECACHE = 1
 
 .PHONY: build run test lint format bench gpu-bundle gpu-report fuzz clean
 
 build:
 	@scripts/install-packages.sh build
 	@test -f $(BUILD)/build.ninja || cmake -G Ninja -B $(BUILD) \
-	  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
+	  -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++ \
 	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
-	  -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld-22 \
-	  -DCMAKE_SHARED_LINKER_FLAGS=-fuse-ld=lld-22
+	  -DCMAKE_LINKER_TYPE=LLD -DCMAKE_EXE_LINKER_FLAGS=-B/usr/lib/llvm-22/bin
 	cmake --build $(BUILD) --parallel $$(nproc)
 
 run: build
@@ -26,7 +27,8 @@ run: build
 test: build
 	cmake --build $(BUILD) --target check
 
-lint: build
+lint:
+	@scripts/install-packages.sh build
 	@scripts/install-packages.sh lint
 	scripts/lint.sh $(BUILD)
 

@@ -12,7 +12,8 @@ target_compile_definitions(HeddleMLIR INTERFACE HEDDLE_VERSION="${PROJECT_VERSIO
 target_compile_options(HeddleMLIR INTERFACE
   -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
   # Without a time stamp, ccache can reuse the precompiled header.
-  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>"
+  $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 
 # Two ways to link MLIR. Loading the shared libraries takes longer than a whole
 # cached run, so the heddle command takes the archives. Debian's CMake targets

@@ -5,7 +5,7 @@ set -eu
 case ${1-} in
 build)
   packages='libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22
-    cmake ninja-build ccache python3 libboost-context-dev libgtest-dev libsleef-dev
+    ninja-build ccache python3 libboost-context-dev libgtest-dev libsleef-dev
     libzstd-dev zlib1g-dev'
   ;;
 lint) packages='clang-format-22 clang-tidy-22 git ocl-icd-opencl-dev python3-venv' ;;

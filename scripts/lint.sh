@@ -1,12 +1,12 @@
 #!/bin/sh
-# Runs clang-format, clang-tidy, ruff and mypy. Needs a finished build.
+# Runs clang-format, clang-tidy, ruff and mypy.
 set -eu
 
 build=${1:-build}
 tools=$build/python-tools
 if [ ! -x "$tools/bin/mypy" ]; then
   python3 -m venv "$tools"
-  "$tools/bin/pip" install --quiet 'ruff==0.14.*' 'mypy==1.18.*'
+  "$tools/bin/pip" install --quiet 'ruff==0.17.*' 'mypy==2.5.*'
 fi
 
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
@@ -15,4 +15,9 @@ files '*.cpp' '*.cu' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
 "$tools/bin/ruff" format --check --quiet
 "$tools/bin/ruff" check --quiet
 files '*.py' ':!test' | xargs -0 -r "$tools/bin/mypy"
-files '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build"
+
+# clang-tidy cannot read GCC's precompiled header.
+cmake -G Ninja -B "$build/lint" --log-level=ERROR \
+  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
+cmake --build "$build/lint" --target HeddleGenerated HeddlePrecompiled
+files '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build/lint"

@@ -21,7 +21,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 NAME = "heddle-gpu-report"
 # What any Linux has, and must not be mixed with another system's.
-SYSTEM = re.compile(r"lib(c|m|gcc_s|stdc\+\+)\.so")
+SYSTEM = re.compile(r"lib[cm]\.so")
 TYPES = {
     "f32": {
         "c_type": "float",

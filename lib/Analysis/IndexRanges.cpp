@@ -28,9 +28,9 @@ std::optional<LaunchInput> LaunchInput::of(Value value) {
     if (type && argument && dim && *dim >= 0 && *dim < type.getRank())
       return LaunchInput{MemRefSize, *argument, static_cast<unsigned>(*dim)};
   } else if (auto size = value.getDefiningOp<gpu::GridDimOp>()) {
-    return LaunchInput{GridSize, 0, llvm::to_underlying(size.getDimension())};
+    return LaunchInput{GridSize, 0, std::to_underlying(size.getDimension())};
   } else if (auto id = value.getDefiningOp<gpu::BlockIdOp>()) {
-    return LaunchInput{GridSize, 0, llvm::to_underlying(id.getDimension())};
+    return LaunchInput{GridSize, 0, std::to_underlying(id.getDimension())};
   }
   return std::nullopt;
 }

@@ -15,7 +15,7 @@ static bool isUtf16(StringRef bytes) {
     return true;
   // Without a mark, ASCII characters alternate with zeros.
   auto isAsciiUnit = [&](size_t at) {
-    auto [low, high] = std::minmax(bytes[at], bytes[at + 1]);
+    auto [low, high] = std::minmax({bytes[at], bytes[at + 1]});
     return low == 0 && (isPrint(high) || isSpace(high));
   };
   return bytes.size() >= 4 && isAsciiUnit(0) && isAsciiUnit(2);

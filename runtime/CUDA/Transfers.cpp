@@ -65,7 +65,7 @@ static void fillWords(const Driver::Fill<Word> &fill, const abi::View &to,
   if (plan.runBytes == 0)
     return;
   if (std::ranges::count(words, words.front()) == std::ssize(words)) {
-    words.resize(1);
+    words = {words.front()};
   } else {
     // The driver has no wider pattern, so each word is a column of its own.
     plan.loops.push_back(

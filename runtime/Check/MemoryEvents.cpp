@@ -53,16 +53,17 @@ static bool forEachRun(const abi::View &first, const abi::View &second,
                                          second.strides[rank - 1] == dense)))
     dense *= first.sizes[--rank];
   int64_t bytes = first.elementBytes;
-  auto walk = [&](auto &self, int64_t dim, char *one, char *other) -> bool {
+  auto walk = [&](this auto &self, int64_t dim, char *one,
+                  char *other) -> bool {
     if (dim == rank)
       return visit(one, other, dense * bytes);
     for (int64_t i = 0; i < first.sizes[dim]; ++i)
-      if (!self(self, dim + 1, one + i * first.strides[dim] * bytes,
+      if (!self(dim + 1, one + i * first.strides[dim] * bytes,
                 other + i * second.strides[dim] * bytes))
         return false;
     return true;
   };
-  return walk(walk, 0, static_cast<char *>(first.data),
+  return walk(0, static_cast<char *>(first.data),
               static_cast<char *>(second.data));
 }
 

@@ -96,7 +96,7 @@ FailureOr<std::string> heddle::generateDeviceCode(ModuleOp source,
     return failure();
   prepare(source, *module);
   if (llvm::Error error = makeOptimizingTransformer(
-          llvm::to_underlying(level), 0, machine.get())(module.get()))
+          std::to_underlying(level), 0, machine.get())(module.get()))
     return source.emitError(toString(std::move(error)));
 
   SmallString<0> text;

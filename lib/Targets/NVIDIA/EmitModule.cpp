@@ -23,7 +23,7 @@ static Value readRegister(CodeBuilder &b, gpu::Dimension dim) {
 }
 
 static Value readThreadId(CodeBuilder &b, gpu::Dimension dim) {
-  if (BlockSize::of(b.getFunction()).dims[llvm::to_underlying(dim)] == 1)
+  if (BlockSize::of(b.getFunction()).dims[std::to_underlying(dim)] == 1)
     return b.i32(0);
   return readRegister<NVVM::ThreadIdXOp, NVVM::ThreadIdYOp, NVVM::ThreadIdZOp>(
       b, dim);
@@ -31,7 +31,7 @@ static Value readThreadId(CodeBuilder &b, gpu::Dimension dim) {
 
 static Value readBlockSize(CodeBuilder &b, gpu::Dimension dim) {
   if (int32_t size =
-          BlockSize::of(b.getFunction()).dims[llvm::to_underlying(dim)])
+          BlockSize::of(b.getFunction()).dims[std::to_underlying(dim)])
     return b.i32(size);
   return readRegister<NVVM::BlockDimXOp, NVVM::BlockDimYOp, NVVM::BlockDimZOp>(
       b, dim);

@@ -6,7 +6,7 @@
 // SM75: .version 7.3
 // SM75-NEXT: .target sm_75
 // RUN: %{build} --arch sm_90 -o - | FileCheck %s --check-prefixes=CHECK,SM90
-// SM90: .version 7.8
+// SM90: .version 8.0
 // SM90-NEXT: .target sm_90
 // RUN: %{build} --arch sm_100a -o - | FileCheck %s --check-prefixes=CHECK,SM100
 // SM100: .version 8.6

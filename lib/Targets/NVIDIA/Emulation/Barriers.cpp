@@ -113,7 +113,8 @@ static Results emulateMbarrier(Emulator &b, Operation *op) {
       })
       .Case([&](MBarrierArriveExpectTxOp o) {
         auto run = [&] { return arrive(b, o, b.i32(1), o.getTxcount()); };
-        return o.getPredicate() ? b.when(o.getPredicate(), run) : run();
+        return o.getPredicate() ? b.when(o.getPredicate(), [&] { run(); })
+                                : run();
       })
       .Case([&](MBarrierExpectTxOp o) {
         return arrive(b, o, b.i32(0), o.getTxcount());
