@@ -12,6 +12,7 @@ add_heddle_library(HeddleSupport
   Support/Files.cpp
   Support/KernelAbi.cpp
   Support/Messages.cpp
+  Support/Overlap.cpp
   Support/Reductions.cpp
   Support/SimpleMath.cpp
   Support/TensorCores.cpp
@@ -52,6 +53,25 @@ add_heddle_library(HeddleTransforms
   Transforms/StructureHost.cpp
   Transforms/StructureKernels.cpp
   Transforms/SubgroupBuilder.cpp
+  PRECOMPILED LINK HeddleAnalysis)
+
+add_heddle_library(HeddleLoops
+  Loops/Accumulators.cpp
+  Loops/Attempt.cpp
+  Loops/Bufferize.cpp
+  Loops/Dependences.cpp
+  Loops/IndexSystem.cpp
+  Loops/Mapping.cpp
+  Loops/MirrorBuffers.cpp
+  Loops/Nest.cpp
+  Loops/NormalizeLoops.cpp
+  Loops/Offload.cpp
+  Loops/PanelKernel.cpp
+  Loops/Product.cpp
+  Loops/Teamwork.cpp
+  Loops/TensorCoreKernel.cpp
+  Loops/TileLoops.cpp
+  Loops/TiledKernel.cpp
   PRECOMPILED LINK HeddleAnalysis)
 
 add_heddle_library(HeddleCheck
@@ -163,6 +183,7 @@ add_heddle_library(HeddleDriver
   Driver/Profile.cpp
   Driver/Report.cpp
   Driver/Script.cpp
-  PRECOMPILED LINK HeddleCheck HeddleCPU HeddleHost HeddleInput HeddleNVIDIA heddle_runtime)
+  PRECOMPILED LINK HeddleCheck HeddleCPU HeddleHost HeddleInput HeddleLoops HeddleNVIDIA
+  heddle_runtime)
 cmake_path(GET HEDDLE_SLEEF_LIBRARY PARENT_PATH sleef_folder)
 target_link_options(HeddleDriver INTERFACE "LINKER:-rpath,${LLVM_LIBRARY_DIR}:${sleef_folder}")

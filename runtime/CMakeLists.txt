@@ -9,6 +9,7 @@ add_library(heddle_runtime SHARED
   Diagnostics.cpp
   Faults.cpp
   HostOps.cpp
+  Mirrors.cpp
   RunMain.cpp
   Strided.cpp
   TensorMaps.cpp
@@ -69,7 +70,7 @@ add_library(heddle_runtime SHARED
 set_target_properties(heddle_runtime PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
-target_compile_features(heddle_runtime PUBLIC cxx_std_20)
+target_compile_features(heddle_runtime PUBLIC cxx_std_23)
 # Every launch reads thread-local state, which the default model makes a call.
 target_compile_options(heddle_runtime PRIVATE -ftls-model=initial-exec)
 # The library's threads outlive any dlclose.

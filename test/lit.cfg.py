@@ -44,6 +44,7 @@ config.substitutions += [
     ("%check-cpu-threads", check_threads(ENGINES)),
     # Runs the file on each target, and checks its output.
     ("%check-targets", check("%s", ENGINES + GPUS)),
+    ("%check-offload", check("%s", ["", *(f"--offload {flags}" for flags in ["", *GPUS])])),
     ("%check-gpu", check("%s", GPUS)),
     # Gives the command after it the stand-in for NVIDIA's driver.
     ("%double", f"env LD_LIBRARY_PATH={config.heddle_lib_dir}/cuda-double"),

@@ -72,6 +72,10 @@ BENCHMARKS = [
     Benchmark("softmax", "f32", 1 << 18, 256, 1 << 26, 1 << 26),
     Benchmark("launch", "i32", 1, 32, 32, 32, launches=2000),
 ]
+PRODUCTS = {
+    f"matmul-{type}-{size}": (type, size)
+    for type, size in (("f16", 4096), ("bf16", 4096), ("f16", 1024), ("f16", 4001), ("f32", 4096))
+}
 
 
 def call(*command: str | Path) -> str:
@@ -120,7 +124,7 @@ class Bundle:
 
     def add_sources(self) -> None:
         skipped = shutil.ignore_patterns("__pycache__")
-        for part in ("Math", "Random", "Run"):
+        for part in ("Loops", "Math", "Random", "Run", "TensorCores"):
             shutil.copytree(ROOT / "test" / part, self.folder / "test" / part, ignore=skipped)
         for script in (HERE / "report.py", HERE.parent / "program.py"):
             shutil.copy(script, self.folder)
@@ -132,6 +136,11 @@ class Bundle:
             shutil.copy(program, self.folder / f"bench/workload-{program.name}")
             count = re.findall(r"%launches = arith.constant (\d+)", program.read_text())[0]
             launches[f"workload-{program.stem}"] = int(count)
+        product = Template((ROOT / "bench/loops/matmul.mlir").read_text())
+        for name, (type, size) in PRODUCTS.items():
+            text = product.substitute(m=size, n=size, k=size, type=type)
+            (self.folder / f"bench/{name}.mlir").write_text(text)
+            launches[name] = 1
         (self.folder / "bench/launches.json").write_text(json.dumps(launches))
 
     def add_upstream(self, program: Path, toolkit: Path, wrappers: Path) -> None:
@@ -156,16 +165,28 @@ class Bundle:
         call(
             *("nvcc", "-O3", "-arch=compute_80", "-fmad=false", HERE / "cub.cu", "-Xlinker=-s"),
             *(f"-D{name.upper()}={value}" for name, value in names.items()),
-            *("-o", self.folder / f"bench/{benchmark.name}.cub"),
+            *("-o", self.folder / f"bench/{benchmark.name}.library"),
         )
 
-    def add_peers(self, nvcc: Path) -> None:
+    def add_cublas(self, name: str) -> None:
+        type, size = PRODUCTS[name]
+        c_type = {"f16": "__half", "bf16": "__nv_bfloat16", "f32": "float"}[type]
+        call(
+            *("nvcc", "-O3", HERE / "cublas.cu", f"-DTYPE={c_type}", f"-DSIZE={size}", "-lcublas"),
+            *("-Xlinker=-s", "-o", self.folder / f"bench/{name}.library"),
+        )
+
+    def add_peers(self, toolkit: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
             wrappers = Path(scratch, "wrappers.o")
-            call(nvcc, "-O3", "-c", HERE / "wrappers.cu", "-x", "c++", "-o", wrappers)
+            call("nvcc", "-O3", "-c", HERE / "wrappers.cu", "-x", "c++", "-o", wrappers)
             jobs = [pool.submit(self.add_cub, benchmark) for benchmark in BENCHMARKS]
             for program in self.folder.glob("bench/*.mlir"):
-                jobs.append(pool.submit(self.add_upstream, program, nvcc.parent.parent, wrappers))
+                jobs.append(
+                    pool.submit(self.add_cublas, program.stem)
+                    if program.stem in PRODUCTS
+                    else pool.submit(self.add_upstream, program, toolkit, wrappers)
+                )
             for job in jobs:
                 job.result()
 
@@ -185,10 +206,12 @@ def main() -> None:
     bundle.add_tools()
     bundle.add_async_runtime()
     bundle.add_sources()
-    if nvcc := shutil.which("nvcc"):
-        bundle.add_peers(Path(nvcc).resolve())
+    if shutil.which("nvcc"):
+        # What is on the PATH may be a script, so nvcc itself must say where it is.
+        plan = subprocess.getoutput("nvcc --dryrun -c -x cu /dev/null")
+        bundle.add_peers(Path(re.findall(r"#\$ TOP=(.*)", plan)[0]))
     else:
-        print("There is no nvcc on the PATH: skipped upstream's lowering and CUB.", file=sys.stderr)
+        print("There is no nvcc on the PATH: skipped upstream's lowering, CUB and cuBLAS.", file=sys.stderr)
     archive = bundle.pack()
     print(f"{archive}: {archive.stat().st_size / 1e6:.1f} MB")
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import math
 import os
 import shutil
 import subprocess
@@ -19,16 +18,16 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from program import RunError, run
+from program import RunError, race
 
 HERE = Path(__file__).resolve().parent
 RUN = ["heddle", "run", "--target", "cuda"]
 DEADLINE = time.monotonic() + 470
 JOBS = min(os.cpu_count() or 1, 8)
 ROUNDS = 2
+# The library is CUB, or for a product cuBLAS.
+PEERS = ("upstream", "library")
 RANDOM_KERNELS = 300
-# printF64 prints six digits, and each lowering sums in its own order.
-TOLERANCE = 2e-3
 
 
 def allow(seconds: float) -> float:
@@ -53,14 +52,14 @@ def list_tests() -> dict[Path, str]:
         text = path.read_text()
         if "%check-threads" in text:
             tests[path] = text + (HERE / "test/Run/Inputs/threads.mlir").read_text()
-        elif "%check-targets" in text or "%check-gpu" in text:
+        elif any(f"%check-{kind}" in text for kind in ("targets", "gpu", "offload")):
             tests[path] = text
     return tests
 
 
 def run_tests(title: str, command: list[str], tests: dict[Path, str], checks: bool = True) -> bool:
     def find_problem(path: Path) -> str:
-        output, problem = execute([*command, "-"], 60, tests[path])
+        output, problem = execute([*command, *["--offload"] * ("%check-offload" in tests[path]), "-"], 60, tests[path])
         return problem or (execute(["FileCheck", path], 10, output)[1] if checks else "")
 
     with ThreadPoolExecutor(JOBS) as pool:
@@ -102,23 +101,15 @@ def sanitize() -> bool:
 
 def time_program(program: Path) -> dict[str, float]:
     """The best seconds of Heddle, and of each peer that the bundle has."""
-    commands = {"heddle": [*RUN, str(program)]}
-    for peer in ("upstream", "cub"):
+    commands = {"heddle": [*RUN, *["--offload"] * program.name.startswith("matmul"), str(program)]}
+    for peer in PEERS:
         if (twin := program.with_suffix(f".{peer}")).exists():
             commands[peer] = [str(twin)]
-    best: dict[str, float] = {}
-    checksums = {}
-    for _ in range(ROUNDS):
-        for who, command in commands.items():
-            checksums[who], seconds = run(command, timeout=allow(30))
-            best[who] = min(seconds, best.get(who, math.inf))
-            if not math.isclose(checksums[who], checksums["heddle"], rel_tol=TOLERANCE):
-                raise RunError(f"the checksums differ: {checksums}")
-    return best
+    return race(commands, ROUNDS, lambda: allow(30))
 
 
 def measure() -> bool:
-    print(f"{'us per launch':<30}{'heddle':>10}" + f"{'upstream':>10}{'':8}{'cub':>10}")
+    print(f"{'us per launch':<30}{'heddle':>10}" + "".join(f"{peer:>10}{'':8}" for peer in PEERS))
     passed = True
     for name, launches in json.loads((HERE / "bench/launches.json").read_text()).items():
         try:
@@ -127,12 +118,10 @@ def measure() -> bool:
             print(f"FAIL {name}: {error}")
             passed = False
             continue
-        cells = [
-            f"{seconds / launches * 1e6:10.2f}"
-            + ("" if who == "heddle" else f"{seconds / best['heddle']:7.2f}x")
-            for who, seconds in best.items()
-        ]
-        print(f"{name:<30}{''.join(cells)}", flush=True)
+        line = f"{name:<30}{best['heddle'] / launches * 1e6:10.2f}"
+        for seconds in map(best.get, PEERS):
+            line += f"{seconds / launches * 1e6:10.2f}{seconds / best['heddle']:7.2f}x" if seconds else " " * 18
+        print(line, flush=True)
     return passed
 
 

@@ -134,7 +134,7 @@ std::optional<CompiledProgram> Compiler::compile(const RunOptions &options,
     return std::nullopt;
 
   // A GPU takes long to start, and would have nothing to do.
-  if (options.pipeline.isCautious &&
+  if (options.pipeline.isCautious && !options.pipeline.offload &&
       !findOp(module, llvm::IsaPred<gpu::LaunchOp, gpu::LaunchFuncOp>))
     return std::nullopt;
   if (failed(lower(module, options.pipeline, profile)))

@@ -3,6 +3,7 @@
 #include "heddle/Driver/Pipeline.h"
 #include "heddle/Check/Passes.h"
 #include "heddle/Host/Passes.h"
+#include "heddle/Loops/Passes.h"
 #include "heddle/Targets/CPU/Passes.h"
 #include "heddle/Targets/NVIDIA/Architecture.h"
 #include "heddle/Targets/NVIDIA/Passes.h"
@@ -26,20 +27,35 @@ using namespace mlir;
 using namespace heddle;
 
 std::string PipelineOptions::getKey() const {
-  using llvm::to_underlying;
-  return llvm::formatv("{} {} {} {} {} {} {} {} {} {} {}",
-                       to_underlying(backend), to_underlying(engine),
+  return llvm::formatv("{} {} {} {} {} {} {} {} {} {} {} {} {}",
+                       std::to_underlying(backend), std::to_underlying(engine),
                        instructions, arch, isCautious, check,
-                       to_underlying(indexWidth), barePointers, cWrappers,
-                       alignedAlloc, to_underlying(optLevel));
+                       std::to_underlying(indexWidth), barePointers, cWrappers,
+                       alignedAlloc, std::to_underlying(optLevel), offload,
+                       llvm::make_range(tile.begin(), tile.end()));
 }
 
 static OpPassManager &onDevice(OpPassManager &pm) {
   return pm.nest<gpu::GPUModuleOp>();
 }
 
-/// Leaves structured kernels of simple ops. Nothing here depends on the target.
+static void addLoopPasses(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createBufferize());
+  if (!options.offload)
+    return;
+  bool isCpu = options.backend == Backend::Cpu;
+  pm.addPass(createOffload(
+      {.capability = isCpu ? 0 : Architecture(options.arch).number,
+       .vectorBits = isCpu ? getVectorBits(options.instructions) : 0,
+       .tile = {options.tile.begin(), options.tile.end()},
+       .registers = options.check}));
+  if (!isCpu && options.backend != Backend::ExportedCuda)
+    pm.addPass(createMirrorBuffers());
+}
+
+/// Leaves structured kernels of simple ops.
 static void addFrontPasses(OpPassManager &pm, const PipelineOptions &options) {
+  addLoopPasses(pm, options);
   pm.addPass(createOutlineKernels(
       {.sinkViews = options.check,
        .exportKernels = options.backend == Backend::ExportedCuda}));
@@ -236,6 +252,7 @@ void heddle::registerPasses() {
   heddle::registerTransformsPasses();
   registerCheckPasses();
   registerHostPasses();
+  registerLoopsPasses();
   registerCPUPasses();
   registerNVIDIAPasses();
   PassPipelineRegistration<CpuPipelineOptions>(

@@ -49,6 +49,8 @@ static bool isKnownOp(Operation *op) {
   StringRef dialect = op->getName().getDialectNamespace();
   if (name == "amdgpu.raw_buffer_load" || name == "amdgpu.raw_buffer_store")
     return true;
+  if (isa<ExternCallOp, StringOp, BasePointerOp>(op))
+    return true;
   if (dialect == "gpu")
     return isHostOp(op) || isDeviceOp(op) ||
            isa<gpu::GPUModuleOp, gpu::GPUFuncOp, gpu::ReturnOp, gpu::YieldOp,

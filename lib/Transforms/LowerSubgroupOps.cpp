@@ -49,7 +49,7 @@ static Values lower(CodeBuilder &b, gpu::ShuffleOp op) {
       offset < abi::kSubgroupSize)
     result.getDefiningOp()->setAttr(
         kShuffleAttr,
-        b.getDenseI64ArrayAttr({llvm::to_underlying(op.getMode()), offset}));
+        b.getDenseI64ArrayAttr({std::to_underlying(op.getMode()), offset}));
   return {result, valid};
 }
 

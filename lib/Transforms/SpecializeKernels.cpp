@@ -73,13 +73,13 @@ static void foldSizes(gpu::GPUFuncOp kernel, const Launches &launches,
 
   auto fold = [&]<typename IdOp, typename SizeOp>(auto sizes, int64_t limit) {
     for (SizeOp op : collect<SizeOp>(kernel)) {
-      if (int64_t size = sizes[llvm::to_underlying(op.getDimension())])
+      if (int64_t size = sizes[std::to_underlying(op.getDimension())])
         replaceOp(op, CodeBuilder(op).index(size));
       else
         op.setUpperBound(APInt(64, limit));
     }
     for (IdOp op : collect<IdOp>(kernel)) {
-      int64_t size = sizes[llvm::to_underlying(op.getDimension())];
+      int64_t size = sizes[std::to_underlying(op.getDimension())];
       if (size == 1)
         replaceOp(op, CodeBuilder(op).index(0));
       else

@@ -4,7 +4,7 @@
 #define HEDDLE_RUNTIME_CUDA_DEVICEMEMORY_H
 
 #include "CUDA/Driver.h"
-#include "CUDA/ExtentMap.h"
+#include "ExtentMap.h"
 
 #include <mutex>
 #include <optional>

@@ -3,7 +3,7 @@
 #ifndef HEDDLE_RUNTIME_CUDA_HOSTMEMORY_H
 #define HEDDLE_RUNTIME_CUDA_HOSTMEMORY_H
 
-#include "CUDA/ExtentMap.h"
+#include "ExtentMap.h"
 
 #include <mutex>
 

@@ -18,7 +18,7 @@
 // A GPU that is newer than LLVM gets the newest PTX that it can take.
 // RUN: %double CUDA_DOUBLE_ATTRIBUTE_75=99 heddle run %s | grep '.target sm_121$'
 
-// RUN: %double heddle devices | grep 'cuda *Double, sm_90$'
+// RUN: %double heddle devices | grep 'cuda *Double, sm_90a$'
 // RUN: %double CUDA_DOUBLE_WRONG=1 heddle devices | grep 'cuda *unavailable: .* wrong answer'
 
 func.func @main() {

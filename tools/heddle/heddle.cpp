@@ -74,6 +74,15 @@ struct CommandLine {
           clEnumValN(IndexWidth::Auto, "auto", "Narrow where that is safe"),
           clEnumValN(IndexWidth::Narrow, "32", "32 bits, which each must fit"),
           clEnumValN(IndexWidth::Wide, "64", "64 bits"))};
+  cl::opt<bool> offload{"offload", cl::desc("Turn loop nests into launches"),
+                        cl::sub(compiling), cl::cat(category)};
+  cl::list<unsigned> tile{
+      "tile",
+      cl::desc("With --offload: the points of a block, outermost loop first"),
+      cl::value_desc("n,n"),
+      cl::CommaSeparated,
+      cl::sub(compiling),
+      cl::cat(category)};
   cl::opt<std::string> emulated{
       "as", cl::desc("Emulate this GPU's code on the CPU"),
       cl::value_desc("arch"), cl::sub(run), cl::cat(category)};
@@ -152,6 +161,8 @@ static std::string findBuildMisuse(const CommandLine &line) {
 
 /// Why the flags do not go together; empty if they do.
 static std::string findMisuse(const CommandLine &line) {
+  if (!line.tile.empty() && (!line.offload || is_contained(line.tile, 0)))
+    return "--tile needs --offload, and sizes of at least 1";
   if (line.build)
     return findBuildMisuse(line);
   bool isEmulated = line.emulated.getNumOccurrences();
@@ -173,6 +184,8 @@ static CompileOptions getCompileOptions(const CommandLine &line) {
           .pipeline = {.engine = line.engine,
                        .arch = line.build ? line.arch : line.emulated,
                        .indexWidth = line.indexWidth,
+                       .offload = line.offload,
+                       .tile = {line.tile.begin(), line.tile.end()},
                        .barePointers = line.barePointers,
                        .cWrappers = line.cWrappers,
                        .alignedAlloc = line.alignedAlloc,

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace mlir {
 class DialectRegistry;
@@ -51,6 +52,9 @@ struct PipelineOptions {
   bool check = false;
   /// With `check`, Narrow reports the indices that do not fit.
   IndexWidth indexWidth = IndexWidth::Auto;
+  /// Turns loop nests into launches, with `tile` in place of the usual sizes.
+  bool offload = false;
+  std::vector<int64_t> tile = {};
   bool barePointers = false;
   bool cWrappers = false;
   bool alignedAlloc = false;

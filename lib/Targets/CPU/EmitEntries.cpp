@@ -90,7 +90,7 @@ private:
     auto field = [&](size_t offset) {
       return [=, this](auto id) {
         return readIndex(offset + sizeof(int64_t) *
-                                      llvm::to_underlying(id.getDimension()));
+                                      std::to_underlying(id.getDimension()));
       };
     };
     return TypeSwitch<Operation *, Value>(op)

@@ -46,7 +46,7 @@ private:
   Value getId(Operation *op, size_t thread) {
     const ThreadIds &ids = threads[thread];
     if (auto id = dyn_cast<gpu::ThreadIdOp>(op))
-      return ids.xyz[llvm::to_underlying(id.getDimension())];
+      return ids.xyz[std::to_underlying(id.getDimension())];
     return isa<LaneOp>(op) ? ids.lane : ids.index;
   }
 

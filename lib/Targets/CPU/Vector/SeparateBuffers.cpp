@@ -1,6 +1,7 @@
 // Adds a version of a kernel for arguments that do not overlap.
 
 #include "heddle/Support/AbiBuilder.h"
+#include "heddle/Support/Overlap.h"
 #include "heddle/Targets/CPU/Passes.h"
 
 namespace heddle {
@@ -34,23 +35,6 @@ static bool rereadsElement(scf::ForOp loop) {
          llvm::any_of(
              loop.getOps<memref::StoreOp>(),
              [](memref::StoreOp store) { return getRoot(store.getMemref()); });
-}
-
-/// The addresses of a memref's first byte and of the one past its last.
-static std::pair<Value, Value> getExtent(CodeBuilder &b, Value memref) {
-  auto metadata = b.make<memref::ExtractStridedMetadataOp>(memref);
-  Value zero = b.index(0);
-  Value least = metadata.getOffset();
-  Value end = b.add(least, 1);
-  for (auto [size, stride] :
-       llvm::zip(metadata.getSizes(), metadata.getStrides())) {
-    Value reach = b.mul(b.add(size, -1), stride);
-    least = b.add(least, b.make<arith::MinSIOp>(reach, zero));
-    end = b.add(end, b.make<arith::MaxSIOp>(reach, zero));
-  }
-  Value base = b.make<memref::ExtractAlignedPointerAsIndexOp>(memref);
-  int64_t bytes = getByteSize(getElementTypeOrSelf(memref));
-  return {b.add(base, b.mul(least, bytes)), b.add(base, b.mul(end, bytes))};
 }
 
 namespace {
@@ -89,14 +73,8 @@ struct SeparateBuffersPass
 
     CodeBuilder b(kernel.getLoc(), &body);
     Value apart = b.boolean(true);
-    for (auto [first, second] : pairs) {
-      auto [firstBegin, firstEnd] = getExtent(b, inBody(first));
-      auto [secondBegin, secondEnd] = getExtent(b, inBody(second));
-      apart = b.make<arith::AndIOp>(
-          apart, b.make<arith::OrIOp>(
-                     b.compare(Predicate::ule, firstEnd, secondBegin),
-                     b.compare(Predicate::ule, secondEnd, firstBegin)));
-    }
+    for (auto [first, second] : pairs)
+      apart = b.bitAnd(apart, areDisjoint(b, inBody(first), inBody(second)));
     auto copy = [&] { return b.inlineCopy(original, body.getArguments()); };
     b.ifElse(
         apart, {},

@@ -26,7 +26,7 @@ std::optional<ThreadRanges::Interval> ThreadRanges::compute(Operation *op) {
     Values sizes = b.blockSizes();
     Value count = b.mul(b.mul(sizes[0], sizes[1]), sizes[2]);
     if (auto id = dyn_cast<gpu::ThreadIdOp>(op))
-      count = sizes[llvm::to_underlying(id.getDimension())];
+      count = sizes[std::to_underlying(id.getDimension())];
     uint64_t most = getConstantIntValue(count).value_or(size.maxThreads());
     return Interval{b.zero(type), b.add(count, -1), most - 1};
   }

@@ -207,6 +207,20 @@ HEDDLE_EXPORT void heddleHostFreeing(const char *where, const void *address);
 /// tell. This waits for those of the calling thread.
 HEDDLE_EXPORT void heddleSettle();
 
+// Host buffers with a copy on the device, for offloaded loops. A `base` that is
+// in no such buffer is left alone.
+
+/// `isBlank` says that the host will call heddleUseOnHost before it writes.
+HEDDLE_EXPORT void heddleStartMirroring(const heddle::abi::View *buffer,
+                                        int32_t isBlank);
+HEDDLE_EXPORT void heddleStopMirroring(const char *where, const void *base,
+                                       int32_t keepsData);
+/// These bring one side up to date. The first returns its address for `base`.
+HEDDLE_EXPORT void *heddleUseOnDevice(const char *where, void *base,
+                                      int32_t writes);
+HEDDLE_EXPORT void heddleUseOnHost(const char *where, const void *base,
+                                   int32_t writes);
+
 // Assertions.
 
 /// Ends the run for a cf.assert on the host.

@@ -1,13 +1,13 @@
 // A map from ranges of addresses that do not overlap.
 
-#ifndef HEDDLE_RUNTIME_CUDA_EXTENTMAP_H
-#define HEDDLE_RUNTIME_CUDA_EXTENTMAP_H
+#ifndef HEDDLE_RUNTIME_EXTENTMAP_H
+#define HEDDLE_RUNTIME_EXTENTMAP_H
 
 #include "Strided.h"
 
 #include <map>
 
-namespace heddle::runtime::cuda {
+namespace heddle::runtime {
 
 template <typename T>
 class ExtentMap {
@@ -42,6 +42,6 @@ private:
   std::map<uintptr_t, Entry> entries;
 };
 
-} // namespace heddle::runtime::cuda
+} // namespace heddle::runtime
 
-#endif // HEDDLE_RUNTIME_CUDA_EXTENTMAP_H
+#endif // HEDDLE_RUNTIME_EXTENTMAP_H
