@@ -40,6 +40,7 @@ bench: build
 	@scripts/install-packages.sh bench
 	@bench/install-peers.sh
 	bench/compare.py --runner '$(BUILD)/bin/heddle run --target cpu' $(BENCH_FLAGS)
+	bench/compare_loops.py --heddle $(BUILD)/bin/heddle
 
 gpu-bundle: build
 	cmake --build $(BUILD) --target gpu-bundle
@@ -50,6 +51,8 @@ gpu-report: gpu-bundle
 fuzz: build
 	test/Random/compare_engines.py --heddle $(BUILD)/bin/heddle --jobs $$(nproc) \
 	  --seed $(SEED) --count $(COUNT) --failures $(BUILD)/failures $(FUZZ_FLAGS)
+	test/Loops/compare_nests.py --bin $(BUILD)/bin --jobs $$(nproc) \
+	  --seed $(SEED) --count $$(($(COUNT) / 5)) --failures $(BUILD)/failures
 
 clean:
 	rm -rf $(BUILD)

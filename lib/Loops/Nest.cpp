@@ -176,6 +176,8 @@ SmallVector<Loop> heddle::getBand(Loop root) {
 }
 
 Value heddle::countRounds(CodeBuilder &b, Loop loop) {
+  if (std::optional<APInt> count = loop.getStaticTripCount())
+    return b.index(static_cast<int64_t>(count->getZExtValue()));
   Value lower = loop.getLowerBound();
   Value upper = loop.getUpperBound();
   Value runs = b.compare(

@@ -4,19 +4,18 @@
 // the rows of the left one pass over it, a few at a time.
 
 #include "Product.h"
+#include "heddle/Runtime/Abi.h"
 
 using namespace mlir;
 using namespace heddle;
 
 Product::Kernel heddle::getPanelKernel(Product &product, const Device &device) {
-  constexpr int64_t kMaxSide = 4096;
+  constexpr int64_t kRows = 192, kPanelBytes = 32 << 10, kMaxSide = 4096;
   Type type = product.sumType;
   int64_t bytes = getByteSize(type);
-  int64_t lanes = bytes > 4 ? 16 : 32;
-  // The sums fill most of the 16 or 32 registers.
-  int64_t group = device.vectorBits >= 512   ? 8
-                  : device.vectorBits == 256 ? 3
-                                             : 1;
+  // A row of sums takes two registers, and the rows take most of the 16 or 32.
+  int64_t lanes = std::min(2 * device.vectorBits / (8 * bytes), abi::kSubgroupSize);
+  int64_t group = device.vectorBits >= 512 ? 8 : 6;
   auto getSize = [&](size_t position, int64_t usual) {
     return std::min(position < device.tile.size() ? device.tile[position]
                                                   : usual,
@@ -24,12 +23,12 @@ Product::Kernel heddle::getPanelKernel(Product &product, const Device &device) {
   };
   // Tiles of about equal height.
   int64_t known = std::max<int64_t>(
-      getConstantIntValue(product.lines[Product::Lhs]).value_or(256), 1);
+      getConstantIntValue(product.lines[Product::Lhs]).value_or(kRows), 1);
   int64_t rows = llvm::alignTo(
       getSize(0, llvm::divideCeilSigned(
-                     known, llvm::divideCeilSigned(known, int64_t{256}))),
+                     known, llvm::divideCeilSigned(known, kRows))),
       group);
-  int64_t panelDepth = getSize(2, 1024);
+  int64_t panelDepth = getSize(2, kPanelBytes / (lanes * bytes));
 
   auto build = [=, &product](Value lane, Value memory) {
     CodeBuilder &b = product.b;

@@ -166,13 +166,16 @@ private:
                  tile[side] / 2);
   }
 
-  /// For each 16 of the warp's lines: four tiles, which go by line and then by
-  /// depth.
+  /// Four tiles for each 16 of the warp's lines, in the order of mma.sync's
+  /// registers: by line first on the left, and by depth first on the right.
   SmallVector<Values> loadTiles(Side side, Value stage, int64_t k) {
     Value lane = b.urem(thread, abi::kSubgroupSize);
     Value within = b.urem(lane, kTileLines);
     Value byLine = b.urem(b.udiv(lane, kTileLines), 2);
-    Value depth = b.add(b.udiv(lane, 2 * kTileLines), k / kChunk);
+    Value byDepth = b.udiv(lane, 2 * kTileLines);
+    if (side == Rhs)
+      std::swap(byLine, byDepth);
+    Value depth = b.add(byDepth, k / kChunk);
     SmallVector<Values> all;
     for (int64_t first = 0; first < tile[side] / 2; first += kMmaRows) {
       // Both count in tiles.
@@ -198,14 +201,13 @@ private:
       Value *next = sums.begin();
       for (ArrayRef<Value> x : lhs) {
         for (size_t column : llvm::seq(2 * rhs.size())) {
-          Values y = {rhs[column / 2][column % 2],
-                      rhs[column / 2][2 + column % 2]};
+          ArrayRef<Value> y = ArrayRef(rhs[column / 2]).slice(column % 2 * 2, 2);
           // sm_75 goes half as deep.
           int64_t deep = isAmpere ? 2 : 1;
           for (int64_t half = 0; half < 2; half += deep)
             llvm::copy(buildMma(b, {kMmaRows, deep * kChunk, element, element},
                                 x.slice(2 * half, 2 * deep),
-                                ArrayRef(y).slice(half, deep),
+                                y.slice(half, deep),
                                 ArrayRef(next, 4)),
                        next);
           next += 4;
