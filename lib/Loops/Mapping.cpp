@@ -19,7 +19,8 @@ void heddle::buildLaunch(CodeBuilder &b, Value blocks,
   Values sizes =
       llvm::map_to_vector(threads, [&](int64_t size) { return b.index(size); });
   auto build = [&] {
-    auto launch = b.make<gpu::LaunchOp>(blocks, one, one, sizes[0], sizes[1], sizes[2]);
+    auto launch =
+        b.make<gpu::LaunchOp>(blocks, one, one, sizes[0], sizes[1], sizes[2]);
     launch->setAttr(kOffloadedAttr, b.getUnitAttr());
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointToStart(&launch.getBody().front());
@@ -88,16 +89,27 @@ Value heddle::getContiguousIndex(MemRefType type, ValueRange indices) {
   return indices.back();
 }
 
+bool heddle::isContiguous(Operation *op, Loop loop) {
+  return TypeSwitch<Operation *, bool>(op)
+      .Case<memref::LoadOp, memref::StoreOp>([&](auto access) {
+        return !access.getIndices().empty() &&
+               followsCounter(getContiguousIndex(access.getMemRefType(),
+                                                 access.getIndices()),
+                              loop);
+      })
+      .Default(false);
+}
+
 int64_t heddle::countContiguous(Loop loop) {
+  constexpr int kBitsPerLevel = 3, kMaxBits = 45;
   int64_t count = 0;
   loop.walk([&](Operation *op) {
-    TypeSwitch<Operation *>(op).Case<memref::LoadOp, memref::StoreOp>(
-        [&](auto access) {
-          count += !access.getIndices().empty() &&
-                   followsCounter(getContiguousIndex(access.getMemRefType(),
-                                                     access.getIndices()),
-                                  loop);
-        });
+    if (!isContiguous(op, loop))
+      return;
+    int bits = 0;
+    while ((op = op->getParentOfType<Loop>()))
+      bits += kBitsPerLevel;
+    count += int64_t{1} << std::min(bits, kMaxBits);
   });
   return count;
 }

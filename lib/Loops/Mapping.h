@@ -28,7 +28,9 @@ mlir::Value divideUp(CodeBuilder &b, mlir::Value count, int64_t divisor);
 
 /// The index that moves to the next element in memory, or else the last one.
 mlir::Value getContiguousIndex(mlir::MemRefType type, mlir::ValueRange indices);
-/// How many accesses in `loop` move to the next element with each round.
+/// Whether `op` is an access that moves to the next element with each round.
+bool isContiguous(mlir::Operation *op, Loop loop);
+/// Counts those in `loop`. One in a deeper loop counts for more.
 int64_t countContiguous(Loop loop);
 bool dependsOn(mlir::Value value, Loop loop);
 

@@ -176,8 +176,6 @@ SmallVector<Loop> heddle::getBand(Loop root) {
 }
 
 Value heddle::countRounds(CodeBuilder &b, Loop loop) {
-  if (std::optional<APInt> count = loop.getStaticTripCount())
-    return b.index(static_cast<int64_t>(count->getZExtValue()));
   Value lower = loop.getLowerBound();
   Value upper = loop.getUpperBound();
   Value runs = b.compare(
@@ -187,8 +185,9 @@ Value heddle::countRounds(CodeBuilder &b, Loop loop) {
   Value step = b.createOrFold<arith::MaxUIOp>(loop.getStep(),
                                               b.integer(lower.getType(), 1));
   Value count = b.add(b.udiv(b.add(b.sub(upper, lower), -1), step), 1);
-  return b.castInteger(b.select(runs, count, b.zero(count.getType())),
-                       b.getIndexType(), /*isSigned=*/false);
+  return b.castInteger(
+      b.createOrFold<arith::SelectOp>(runs, count, b.zero(count.getType())),
+      b.getIndexType(), /*isSigned=*/false);
 }
 
 Value heddle::getCounter(CodeBuilder &b, Loop loop, Value round) {

@@ -85,6 +85,10 @@ static Loops exposeParallelLoops(Loop root, std::optional<Obstacle> &obstacle) {
   auto declared = llvm::find_if(
       band, [](Loop loop) { return !loop->hasAttr(kParallelAttr); });
   Loops parallel(band.begin(), declared);
+  // No test at run time could show that its buffers are apart.
+  obstacle = findOpaqueOp(root);
+  if (obstacle)
+    return parallel.empty() ? parallel : interchange(band, parallel);
   for (Loop loop : llvm::make_range(declared, band.end())) {
     std::optional<Obstacle> found =
         findDependence(ArrayRef(declared, band.end()), loop);
@@ -200,6 +204,10 @@ private:
     Functions callees;
     attempt.getScope().getThenRegion().walk(
         [&](gpu::LaunchOp launch) { addCallees(launch, callees); });
+    if (!matchPattern(attempt.getScope().getCondition(), m_Constant()))
+      remarkSlow(attempt.getScope().getLoc(),
+                 "this loop runs on the host whenever its buffers overlap, or "
+                 "an inner loop is empty");
     if (!attempt.commit())
       return false;
     onDevice.insert_range(callees);

@@ -99,7 +99,9 @@ std::optional<Product> Product::match(ArrayRef<Loop> band) {
   // Columns are what is contiguous in the result.
   auto scoreResult = [&](Side side) {
     Loop loop = band[product.levels[side]];
-    return countContiguous(loop) - !product.isDepthContiguous(side);
+    return llvm::count_if(*last.getBody(), [&](Operation &op) {
+      return isContiguous(&op, loop);
+    });
   };
   if (scoreResult(Lhs) > scoreResult(Rhs)) {
     std::swap(product.factors[Lhs], product.factors[Rhs]);

@@ -29,6 +29,12 @@ Values heddle::unpack(CodeBuilder &b, Value value) {
                              });
 }
 
+bool heddle::isSharedPointer(Type type) {
+  auto pointer = dyn_cast<LLVM::LLVMPointerType>(type);
+  return pointer && pointer.getAddressSpace() ==
+                        static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared);
+}
+
 Value heddle::toSharedSpace(CodeBuilder &b, Value pointer) {
   return b.make<LLVM::AddrSpaceCastOp>(
       b.getType<LLVM::LLVMPointerType>(

@@ -30,6 +30,7 @@ Values buildTileLoad(CodeBuilder &b, mlir::Value row, int64_t count,
 
 /// `pointer` in NVVM's shared address space.
 mlir::Value toSharedSpace(CodeBuilder &b, mlir::Value pointer);
+bool isSharedPointer(mlir::Type type);
 
 /// The fields of an LLVM struct, or else `value` alone.
 Values unpack(CodeBuilder &b, mlir::Value value);

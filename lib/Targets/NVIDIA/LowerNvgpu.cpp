@@ -1,7 +1,7 @@
 // Brings a program's own nvgpu and NVVM ops into the form that the passes know.
 
 #include "heddle/Runtime/Abi.h"
-#include "heddle/Support/CodeBuilder.h"
+#include "heddle/Support/TensorCores.h"
 #include "heddle/Targets/NVIDIA/Passes.h"
 
 #include "mlir/Conversion/NVGPUToNVVM/NVGPUToNVVM.h"
@@ -88,6 +88,27 @@ static void keepAddressSpace(UnrealizedConversionCastOp cast) {
     cast.erase();
 }
 
+/// Elsewhere the address of a workgroup buffer is a generic one, but code that
+/// makes shared pointers or descriptors from numbers expects NVIDIA's own.
+static void useSharedAddresses(gpu::GPUModuleOp device) {
+  if (!findOp(device, [](Operation *op) {
+        return isa<NVVM::WgmmaMmaAsyncOp>(op) ||
+               (isa<LLVM::IntToPtrOp>(op) &&
+                isSharedPointer(op->getResult(0).getType()));
+      }))
+    return;
+  for (auto op : collect<memref::ExtractAlignedPointerAsIndexOp>(device)) {
+    auto type = dyn_cast<MemRefType>(op.getSource().getType());
+    if (!type || !isWorkgroupMemory(type))
+      continue;
+    CodeBuilder b(op);
+    Value pointer = toSharedSpace(b, b.make<BasePointerOp>(op.getSource()));
+    replaceOp(op,
+              b.castInteger(b.make<LLVM::PtrToIntOp>(b.getI64Type(), pointer),
+                            op.getType()));
+  }
+}
+
 /// The runtime's own form of upstream's call has a place for its errors.
 static void nameCaller(LLVM::CallOp call) {
   if (call.getCallee() != "mgpuTensorMapEncodeTiledMemref")
@@ -133,6 +154,7 @@ struct LowerNvgpuPass : heddle::impl::LowerNvgpuBase<LowerNvgpuPass> {
                         << "' in this form";
       return signalPassFailure();
     }
+    llvm::for_each(module.getOps<gpu::GPUModuleOp>(), useSharedAddresses);
     llvm::for_each(
         llvm::filter_to_vector(collect<Operation *>(module), isNvvmOp), raise);
   }

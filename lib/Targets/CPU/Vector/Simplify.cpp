@@ -1,5 +1,6 @@
 // Canonicalizes a kernel, and removes common subexpressions.
 
+#include "heddle/Support/CodeBuilder.h"
 #include "heddle/Targets/CPU/Passes.h"
 
 #include "mlir/IR/Dominance.h"
@@ -12,6 +13,33 @@ namespace heddle {
 
 using namespace mlir;
 using namespace heddle;
+
+/// Upstream counts no rounds if the distance between the bounds overflows.
+/// Taken as unsigned, it does not.
+static LogicalResult countFromZero(scf::ForOp loop, PatternRewriter &rewriter) {
+  APInt lower, upper;
+  bool overflows = false;
+  if (loop.getUnsignedCmp() ||
+      !matchPattern(loop.getLowerBound(), m_ConstantInt(&lower)) ||
+      !matchPattern(loop.getUpperBound(), m_ConstantInt(&upper)) ||
+      upper.sle(lower))
+    return failure();
+  APInt distance = upper.ssub_ov(lower, overflows);
+  if (!overflows)
+    return failure();
+  CodeBuilder b(loop);
+  Value first = loop.getLowerBound();
+  Value counter = loop.getInductionVar();
+  rewriter.modifyOpInPlace(loop, [&] {
+    loop.setLowerBound(b.zero(first.getType()));
+    loop.setUpperBound(b.integer(first.getType(), distance.getSExtValue()));
+    loop.setUnsignedCmp(true);
+  });
+  b.setInsertionPointToStart(loop.getBody());
+  auto shifted = b.make<arith::AddIOp>(counter, first);
+  rewriter.replaceAllUsesExcept(counter, shifted, shifted);
+  return success();
+}
 
 namespace {
 struct SimplifyPass : heddle::impl::SimplifyBase<SimplifyPass> {
@@ -26,6 +54,7 @@ struct SimplifyPass : heddle::impl::SimplifyBase<SimplifyPass> {
           arith::IndexCastOp::getOperationName());
     });
     RewritePatternSet patterns(&getContext());
+    patterns.add(countFromZero, /*benefit=*/100);
     for (OperationName name : names)
       name.getCanonicalizationPatterns(patterns, &getContext());
 

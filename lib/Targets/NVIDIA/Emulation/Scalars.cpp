@@ -1,6 +1,7 @@
 // Emulates registers, warp instructions on single values, and calls.
 
 #include "Emulator.h"
+#include "heddle/Support/TensorCores.h"
 
 using namespace mlir;
 using namespace heddle;
@@ -154,16 +155,10 @@ static Results run(Emulator &b, LLVM::CallOp op) {
           ->getResults());
 }
 
-static bool isShared(Type pointer) {
-  auto type = dyn_cast<LLVM::LLVMPointerType>(pointer);
-  return type && type.getAddressSpace() ==
-                     static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared);
-}
-
 // As a number, a pointer to shared memory is an offset in the block's window.
 
 static Results run(Emulator &b, LLVM::PtrToIntOp op) {
-  if (!isShared(op.getArg().getType()))
+  if (!isSharedPointer(op.getArg().getType()))
     return std::nullopt;
   return Values{b.castInteger(
       b.callPtx("SharedOffset", b.toGeneric(op.getArg()), b.getI32Type()),
@@ -171,7 +166,7 @@ static Results run(Emulator &b, LLVM::PtrToIntOp op) {
 }
 
 static Results run(Emulator &b, LLVM::IntToPtrOp op) {
-  if (!isShared(op.getType()))
+  if (!isSharedPointer(op.getType()))
     return std::nullopt;
   return Values{b.make<LLVM::AddrSpaceCastOp>(
       op.getType(),

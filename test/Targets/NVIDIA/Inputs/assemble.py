@@ -14,7 +14,8 @@ for path in sorted(tests.glob("*/*.mlir")):
         text += threads
     elif "%check-targets" not in text and "%check-gpu" not in text:
         continue
-    arch = "sm_90" if "clusters in" in text else ["sm_75", "sm_80", "sm_90", "sm_120"][count % 4]
+    is_new = "clusters in" in text or path.parent.name == "TensorCores"
+    arch = "sm_90" if is_new else ["sm_75", "sm_80", "sm_90", "sm_120"][count % 4]
     print(path, arch, file=sys.stderr)
     command = ["heddle", "build", "--target=cuda", f"--arch={arch}", "--emit=cubin", "-"]
     subprocess.run([*command, "-o", os.devnull], input=text, text=True, check=True)
