@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 
 namespace heddle {
@@ -56,6 +57,15 @@ struct BufferizePass : heddle::impl::BufferizeBase<BufferizePass> {
   void runOnOperation() override {
     if (!findOp(getOperation(), usesTensors))
       return markAllAnalysesPreserved();
+    // Upstream has no loops for this op, only other ops.
+    IRRewriter rewriter(&getContext());
+    for (auto op : collect<linalg::SoftmaxOp>(getOperation())) {
+      if (!op.hasPureTensorSemantics())
+        continue;
+      FailureOr<SmallVector<Value>> parts = op.decomposeOperation(rewriter);
+      if (succeeded(parts))
+        rewriter.replaceOp(op, *parts);
+    }
     OpPassManager pm = getPipeline(!findOp(getOperation(), managesMemory));
     if (failed(runPipeline(pm, getOperation())))
       signalPassFailure();

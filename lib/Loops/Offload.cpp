@@ -5,6 +5,7 @@
 #include "Dependences.h"
 #include "Product.h"
 #include "heddle/Loops/Passes.h"
+#include "heddle/Runtime/Abi.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -53,6 +54,43 @@ static bool isAllDeclared(Loop root) {
   return all.size() == getBand(root).size() && llvm::all_of(all, [](Loop loop) {
            return loop->hasAttr(kParallelAttr);
          });
+}
+
+/// Moves loads of memrefs that the nest only reads, and the ops that use them,
+/// into the loop that follows, so that they do not break the band.
+static void sinkLoads(Loop root) {
+  for (Loop loop = root; loop;) {
+    auto inner = dyn_cast_if_present<Loop>(
+        loop.getBody()->getTerminator()->getPrevNode());
+    auto isWithin = [](Operation *scope) {
+      return [=](Operation *op) { return scope->isProperAncestor(op); };
+    };
+    for (Operation *op : llvm::to_vector(llvm::make_pointer_range(
+             llvm::reverse(loop.getBody()->without_terminator())))) {
+      auto load = dyn_cast<memref::LoadOp>(op);
+      bool isFixed =
+          load ? llvm::all_of(llvm::make_filter_range(
+                                  load.getMemref().getUsers(), isWithin(root)),
+                              llvm::IsaPred<memref::LoadOp>)
+               : op->getNumRegions() == 0 && isMemoryEffectFree(op);
+      if (inner && isFixed && llvm::all_of(op->getUsers(), isWithin(inner)))
+        op->moveBefore(&inner.getBody()->front());
+    }
+    loop = inner;
+  }
+}
+
+/// Whether the nest is in a loop, and has less work than a subgroup has lanes.
+static bool isTooSmall(Loop root) {
+  uint64_t rounds = 1;
+  root.walk([&](Loop loop) {
+    std::optional<APInt> count = loop.getStaticTripCount();
+    rounds = llvm::SaturatingMultiply(rounds, count ? count->getLimitedValue()
+                                                    : UINT64_MAX);
+  });
+  return root->getParentOfType<LoopLikeOpInterface>() &&
+         rounds < abi::kSubgroupSize &&
+         !findOp(root, llvm::IsaPred<CallOpInterface, scf::WhileOp>);
 }
 
 /// Rebuilds the nest with `outer`, some loops of `band`, outside the others.
@@ -224,6 +262,7 @@ private:
     Loops fused;
     for (Loop root : attempt.getLoops()) {
       std::optional<Obstacle> ignored;
+      sinkLoads(root);
       Loops band = exposeParallelLoops(root, ignored);
       if (band.empty())
         return false;
@@ -252,12 +291,17 @@ private:
     std::optional<Obstacle> obstacle = findHostOp(original);
     if (obstacle)
       return explain(*obstacle);
+    if (isTooSmall(original))
+      return "it is shorter than a launch, and runs many times";
     Attempt attempt({original});
     Loop root = attempt.getLoops().front();
     // Without an analysis, the threads run the body just as it is.
     bool isOpaque = findOpaqueOp(root).has_value();
-    if (!isOpaque && !isAllDeclared(root))
+    if (!isOpaque && !isAllDeclared(root)) {
       attempt.requireDisjoint();
+      if (hasProduct(root))
+        sinkLoads(root);
+    }
 
     Loops band =
         root.getNumResults() ? Loops() : exposeParallelLoops(root, obstacle);

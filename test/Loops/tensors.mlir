@@ -54,5 +54,13 @@ func.func @main() {
   %large = tensor.extract %y[%c1, %c39, %c32] : !output
   %clipped = tensor.extract %y[%c1, %c1, %c32] : !output
   gpu.printf "%g %g\n", %large, %clipped : f32, f32
+
+  // CHECK: 0.025
+  %same = arith.constant dense<3.0> : tensor<2x40xf32>
+  %room = tensor.empty() : tensor<2x40xf32>
+  %shares = linalg.softmax dimension(1) ins(%same : tensor<2x40xf32>)
+      outs(%room : tensor<2x40xf32>) -> tensor<2x40xf32>
+  %share = tensor.extract %shares[%c1, %c39] : tensor<2x40xf32>
+  gpu.printf "%g\n", %share : f32
   return
 }
