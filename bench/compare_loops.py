@@ -29,7 +29,9 @@ def main() -> int:
 
         def compare(name: str, text: str, peer: list[str]) -> None:
             program.write_text(text)
-            best = race({"loops": [*heddle, "--offload", str(program)], "peer": peer}, options.rounds)
+            best = race(
+                {"loops": [*heddle, "--offload", str(program)], "peer": peer}, options.rounds
+            )
             ours, theirs = best["loops"] * 1e3, best["peer"] * 1e3
             print(f"{name:<24}{ours:>12.3f}{theirs:>12.3f}{ours / theirs:>12.2f}", flush=True)
 
@@ -46,7 +48,9 @@ def main() -> int:
             for name in ("softmax", "stencil"):
                 launch = HERE / f"core/{name}.mlir"
                 loops = (HERE / f"loops/{name}.mlir").read_text()
-                compare(name, loops + FUNCTION.sub("", launch.read_text(), 1), [*heddle, str(launch)])
+                compare(
+                    name, loops + FUNCTION.sub("", launch.read_text(), 1), [*heddle, str(launch)]
+                )
         except RunError as error:
             print(error, file=sys.stderr)
             return 1

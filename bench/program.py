@@ -42,7 +42,9 @@ def run(
 
 
 def race(
-    commands: dict[str, list[str]], rounds: int, allow: Callable[[], float] = lambda: TIMEOUT_SECONDS
+    commands: dict[str, list[str]],
+    rounds: int,
+    allow: Callable[[], float] = lambda: TIMEOUT_SECONDS,
 ) -> dict[str, float]:
     """The best seconds of commands that take turns, and whose checksums must agree."""
     best: dict[str, float] = {}

@@ -211,7 +211,10 @@ def main() -> None:
         plan = subprocess.getoutput("nvcc --dryrun -c -x cu /dev/null")
         bundle.add_peers(Path(re.findall(r"#\$ TOP=(.*)", plan)[0]))
     else:
-        print("There is no nvcc on the PATH: skipped upstream's lowering, CUB and cuBLAS.", file=sys.stderr)
+        print(
+            "There is no nvcc on the PATH: skipped upstream's lowering, CUB and cuBLAS.",
+            file=sys.stderr,
+        )
     archive = bundle.pack()
     print(f"{archive}: {archive.stat().st_size / 1e6:.1f} MB")
 

@@ -28,17 +28,21 @@ int main() {
   cublasHandle_t handle = nullptr;
   cublasCreate(&handle);
 
-  cudaDataType type = std::is_same_v<TYPE, float> ? CUDA_R_32F : std::is_same_v<TYPE, __half> ? CUDA_R_16F : CUDA_R_16BF;
+  cudaDataType type = std::is_same_v<TYPE, float>    ? CUDA_R_32F
+                      : std::is_same_v<TYPE, __half> ? CUDA_R_16F
+                                                     : CUDA_R_16BF;
   float one = 1, zero = 0;
   std::chrono::duration<double> best = std::chrono::hours(1);
   for (int repeat = 0; repeat < 20; ++repeat) {
     auto start = std::chrono::steady_clock::now();
     // cuBLAS goes by columns, so the factors change places.
-    if (cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, SIZE, SIZE, SIZE, &one, b, type, SIZE, a, type, SIZE, &zero,
-                     c, CUDA_R_32F, SIZE, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT) ||
+    if (cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, SIZE, SIZE, SIZE, &one,
+                     b, type, SIZE, a, type, SIZE, &zero, c, CUDA_R_32F, SIZE,
+                     CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT) ||
         cudaStreamSynchronize(nullptr))
       return 1;
-    best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
+    best = std::min<decltype(best)>(best,
+                                    std::chrono::steady_clock::now() - start);
   }
 
   std::vector<float> host(kCount);

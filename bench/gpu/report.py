@@ -59,7 +59,9 @@ def list_tests() -> dict[Path, str]:
 
 def run_tests(title: str, command: list[str], tests: dict[Path, str], checks: bool = True) -> bool:
     def find_problem(path: Path) -> str:
-        output, problem = execute([*command, *["--offload"] * ("%check-offload" in tests[path]), "-"], 60, tests[path])
+        output, problem = execute(
+            [*command, *["--offload"] * ("%check-offload" in tests[path]), "-"], 60, tests[path]
+        )
         return problem or (execute(["FileCheck", path], 10, output)[1] if checks else "")
 
     with ThreadPoolExecutor(JOBS) as pool:
@@ -120,7 +122,11 @@ def measure() -> bool:
             continue
         line = f"{name:<30}{best['heddle'] / launches * 1e6:10.2f}"
         for seconds in map(best.get, PEERS):
-            line += f"{seconds / launches * 1e6:10.2f}{seconds / best['heddle']:7.2f}x" if seconds else " " * 18
+            line += (
+                f"{seconds / launches * 1e6:10.2f}{seconds / best['heddle']:7.2f}x"
+                if seconds
+                else " " * 18
+            )
         print(line, flush=True)
     return passed
 

@@ -7,8 +7,10 @@
 #include <vector>
 
 // From cblas.h, which the linters would otherwise need.
-extern "C" void cblas_sgemm(int layout, int transposeA, int transposeB, int m, int n, int k, float alpha,
-                            const float *a, int lda, const float *b, int ldb, float beta, float *c, int ldc);
+extern "C" void cblas_sgemm(int layout, int transposeA, int transposeB, int m,
+                            int n, int k, float alpha, const float *a, int lda,
+                            const float *b, int ldb, float beta, float *c,
+                            int ldc);
 
 int main(int argc, char **argv) {
   constexpr int kRowMajor = 101, kAsItIs = 111;
@@ -24,8 +26,10 @@ int main(int argc, char **argv) {
   std::chrono::duration<double> best = std::chrono::hours(1);
   for (int repeat = 0; repeat < 20; ++repeat) {
     auto start = std::chrono::steady_clock::now();
-    cblas_sgemm(kRowMajor, kAsItIs, kAsItIs, m, n, k, 1, a.data(), k, b.data(), n, 0, c.data(), n);
-    best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
+    cblas_sgemm(kRowMajor, kAsItIs, kAsItIs, m, n, k, 1, a.data(), k, b.data(),
+                n, 0, c.data(), n);
+    best = std::min<decltype(best)>(best,
+                                    std::chrono::steady_clock::now() - start);
   }
   double sum = 0;
   for (int i = 0; i < m * n; ++i)

@@ -14,7 +14,8 @@ Product::Kernel heddle::getPanelKernel(Product &product, const Device &device) {
   Type type = product.sumType;
   int64_t bytes = getByteSize(type);
   // A row of sums takes two registers, and the rows take most of the 16 or 32.
-  int64_t lanes = std::min(2 * device.vectorBits / (8 * bytes), abi::kSubgroupSize);
+  int64_t lanes =
+      std::min(2 * device.vectorBits / (8 * bytes), abi::kSubgroupSize);
   int64_t group = device.vectorBits >= 512 ? 8 : 6;
   auto getSize = [&](size_t position, int64_t usual) {
     return std::min(position < device.tile.size() ? device.tile[position]
@@ -25,8 +26,8 @@ Product::Kernel heddle::getPanelKernel(Product &product, const Device &device) {
   int64_t known = std::max<int64_t>(
       getConstantIntValue(product.lines[Product::Lhs]).value_or(kRows), 1);
   int64_t rows = llvm::alignTo(
-      getSize(0, llvm::divideCeilSigned(
-                     known, llvm::divideCeilSigned(known, kRows))),
+      getSize(0, llvm::divideCeilSigned(known,
+                                        llvm::divideCeilSigned(known, kRows))),
       group);
   int64_t panelDepth = getSize(2, kPanelBytes / (lanes * bytes));
 

@@ -201,14 +201,14 @@ private:
       Value *next = sums.begin();
       for (ArrayRef<Value> x : lhs) {
         for (size_t column : llvm::seq(2 * rhs.size())) {
-          ArrayRef<Value> y = ArrayRef(rhs[column / 2]).slice(column % 2 * 2, 2);
+          ArrayRef<Value> y =
+              ArrayRef(rhs[column / 2]).slice(column % 2 * 2, 2);
           // sm_75 goes half as deep.
           int64_t deep = isAmpere ? 2 : 1;
           for (int64_t half = 0; half < 2; half += deep)
             llvm::copy(buildMma(b, {kMmaRows, deep * kChunk, element, element},
                                 x.slice(2 * half, 2 * deep),
-                                y.slice(half, deep),
-                                ArrayRef(next, 4)),
+                                y.slice(half, deep), ArrayRef(next, 4)),
                        next);
           next += 4;
         }

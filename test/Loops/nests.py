@@ -74,7 +74,9 @@ class Nest:
         return self.emit(f"{dialect}.load %{self.rng.choice(buffers)}{place}")
 
     def store(self, value, place, buffer):
-        self.lines.append(f"{'affine' if self.is_affine else 'memref'}.store {value}, %{buffer}{place}")
+        self.lines.append(
+            f"{'affine' if self.is_affine else 'memref'}.store {value}, %{buffer}{place}"
+        )
 
     def combine(self, lhs, rhs):
         floats = ["addf", "addf", "subf", "maximumf"]
