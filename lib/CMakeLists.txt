@@ -37,6 +37,7 @@ add_heddle_library(HeddleTransforms
   Transforms/ExpandMemoryOps.cpp
   Transforms/ExpandScalarOps.cpp
   Transforms/ExpandVectorOps.cpp
+  Transforms/FlattenMemRefs.cpp
   Transforms/IndexNarrower.cpp
   Transforms/LowerCollectives.cpp
   Transforms/LowerMatrices.cpp
@@ -49,10 +50,13 @@ add_heddle_library(HeddleTransforms
   Transforms/PassHostGlobals.cpp
   Transforms/PlaceMemory.cpp
   Transforms/Regions.cpp
+  Transforms/ScalarizeVectors.cpp
+  Transforms/Simplify.cpp
   Transforms/SpecializeKernels.cpp
   Transforms/StructureHost.cpp
   Transforms/StructureKernels.cpp
   Transforms/SubgroupBuilder.cpp
+  Transforms/ValueSplitter.cpp
   PRECOMPILED LINK HeddleAnalysis)
 
 add_heddle_library(HeddleLoops
@@ -101,7 +105,6 @@ add_heddle_library(HeddleCPU
   Targets/CPU/SelectEngine.cpp
   Targets/CPU/Vector/BlockCode.cpp
   Targets/CPU/Vector/ConvergeBarriers.cpp
-  Targets/CPU/Vector/FlattenMemRefs.cpp
   Targets/CPU/Vector/FuseBlocks.cpp
   Targets/CPU/Vector/HoistLoads.cpp
   Targets/CPU/Vector/Interleaver.cpp
@@ -114,15 +117,12 @@ add_heddle_library(HeddleCPU
   Targets/CPU/Vector/PlanInterleaving.cpp
   Targets/CPU/Vector/PlanRowWalks.cpp
   Targets/CPU/Vector/PrefetchRows.cpp
-  Targets/CPU/Vector/ScalarizeVectors.cpp
   Targets/CPU/Vector/SeparateBuffers.cpp
   Targets/CPU/Vector/ShapeLoops.cpp
   Targets/CPU/Vector/ShareLoops.cpp
-  Targets/CPU/Vector/Simplify.cpp
   Targets/CPU/Vector/SplitAtBarriers.cpp
   Targets/CPU/Vector/ThreadRanges.cpp
   Targets/CPU/Vector/UnrollPatterns.cpp
-  Targets/CPU/Vector/ValueSplitter.cpp
   Targets/CPU/Vector/VectorizeLanes.cpp
   Targets/CPU/Vector/WidenAtomics.cpp
   Targets/CPU/Vector/WidenContiguous.cpp
@@ -134,20 +134,28 @@ add_heddle_library(HeddleCPU
   Targets/CPU/Vector/Widener.cpp
   PRECOMPILED LINK HeddleTransforms)
 
+add_heddle_library(HeddleGPU
+  Targets/GPU/Atomics.cpp
+  Targets/GPU/CheckLimits.cpp
+  Targets/GPU/CodeGen.cpp
+  Targets/GPU/DeviceModule.cpp
+  Targets/GPU/Emulation.cpp
+  Targets/GPU/Images.cpp
+  Targets/GPU/MathLibrary.cpp
+  Targets/GPU/Memory.cpp
+  PRECOMPILED LINK HeddleTransforms)
+
 add_heddle_library(HeddleNVIDIA
   Targets/NVIDIA/Architecture.cpp
   Targets/NVIDIA/CallLibdevice.cpp
   Targets/NVIDIA/CheckLimits.cpp
   Targets/NVIDIA/CodeGen.cpp
-  Targets/NVIDIA/EmbedPtx.cpp
   Targets/NVIDIA/EmitModule.cpp
   Targets/NVIDIA/Emulation/Barriers.cpp
   Targets/NVIDIA/Emulation/Copies.cpp
-  Targets/NVIDIA/Emulation/EmulateNvvm.cpp
   Targets/NVIDIA/Emulation/Emulator.cpp
   Targets/NVIDIA/Emulation/Matrices.cpp
   Targets/NVIDIA/Emulation/Scalars.cpp
-  Targets/NVIDIA/LowerAtomics.cpp
   Targets/NVIDIA/LowerMatrices.cpp
   Targets/NVIDIA/LowerMemory.cpp
   Targets/NVIDIA/LowerMessages.cpp
@@ -155,7 +163,34 @@ add_heddle_library(HeddleNVIDIA
   Targets/NVIDIA/LowerWarpOps.cpp
   Targets/NVIDIA/Toolkit.cpp
   Targets/NVIDIA/WarpBuilder.cpp
-  PRECOMPILED LINK HeddleTransforms)
+  PRECOMPILED LINK HeddleGPU)
+
+add_heddle_library(HeddleAMD
+  Targets/AMD/Architecture.cpp
+  Targets/AMD/CallLibraries.cpp
+  Targets/AMD/CodeGen.cpp
+  Targets/AMD/EmitModule.cpp
+  Targets/AMD/Emulation.cpp
+  Targets/AMD/LowerMatrices.cpp
+  Targets/AMD/LowerWaveOps.cpp
+  PRECOMPILED LINK HeddleGPU)
+
+add_heddle_library(HeddleVulkan
+  Targets/Vulkan/Accessor.cpp
+  Targets/Vulkan/Arenas.cpp
+  Targets/Vulkan/Capabilities.cpp
+  Targets/Vulkan/EmitSpirv.cpp
+  Targets/Vulkan/Expand.cpp
+  Targets/Vulkan/LowerAbi.cpp
+  Targets/Vulkan/LowerControlFlow.cpp
+  Targets/Vulkan/LowerGroupOps.cpp
+  Targets/Vulkan/LowerMessages.cpp
+  Targets/Vulkan/LowerPointers.cpp
+  Targets/Vulkan/Prepare.cpp
+  Targets/Vulkan/PrepareMatrices.cpp
+  Targets/Vulkan/SpirvBuilder.cpp
+  Targets/Vulkan/Traits.cpp
+  PRECOMPILED LINK HeddleGPU)
 
 add_heddle_library(HeddleHost
   Host/FinalizeLLVM.cpp
@@ -175,6 +210,7 @@ add_heddle_library(HeddleDriver
   Driver/Diagnostics.cpp
   Driver/Driver.cpp
   Driver/EntryPoint.cpp
+  Driver/GpuPipelines.cpp
   Driver/Jit.cpp
   Driver/Libraries.cpp
   Driver/Machine.cpp
@@ -183,7 +219,7 @@ add_heddle_library(HeddleDriver
   Driver/Profile.cpp
   Driver/Report.cpp
   Driver/Script.cpp
-  PRECOMPILED LINK HeddleCheck HeddleCPU HeddleHost HeddleInput HeddleLoops HeddleNVIDIA
-  heddle_runtime)
+  PRECOMPILED LINK HeddleAMD HeddleCheck HeddleCPU HeddleHost HeddleInput HeddleLoops
+  HeddleNVIDIA HeddleVulkan heddle_runtime)
 cmake_path(GET HEDDLE_SLEEF_LIBRARY PARENT_PATH sleef_folder)
 target_link_options(HeddleDriver INTERFACE "LINKER:-rpath,${LLVM_LIBRARY_DIR}:${sleef_folder}")

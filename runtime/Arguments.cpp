@@ -2,11 +2,38 @@
 
 #include "Arguments.h"
 
+#include "Activity.h"
 #include "Diagnostics.h"
+#include "Strided.h"
+
+#include <cstring>
 
 namespace heddle::runtime {
 
 using std::to_string;
+
+std::vector<char>
+relocate(const abi::Arguments &arguments,
+         const std::function<uintptr_t(const abi::View &)> &getDistance) {
+  const auto *first = static_cast<const char *>(arguments.data);
+  std::vector<char> bytes(first, first + arguments.bytes);
+  for (int64_t i = 0; i < arguments.numBuffers; ++i) {
+    const abi::View &buffer = *arguments.buffers[i];
+    uintptr_t distance =
+        !buffer.data || getExtent(buffer).isEmpty() ? 0 : getDistance(buffer);
+    if (distance == 0)
+      continue;
+    if (arguments.pointerOffsets[i] < 0)
+      fail(Activity::current.where,
+           "this GPU has its own addresses for the host's memory, so it cannot "
+           "take an unranked memref there");
+    uintptr_t pointer = 0;
+    std::memcpy(&pointer, &bytes[arguments.pointerOffsets[i]], sizeof(pointer));
+    pointer += distance;
+    std::memcpy(&bytes[arguments.pointerOffsets[i]], &pointer, sizeof(pointer));
+  }
+  return bytes;
+}
 
 std::span<const int64_t> sizesOf(const abi::View &view) {
   return {view.sizes, static_cast<size_t>(view.rank)};

@@ -6,6 +6,7 @@
 #include "heddle/Runtime/Abi.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -51,6 +52,12 @@ private:
   };
   std::vector<Line> lines;
 };
+
+/// The bytes of `arguments`, for a device whose address of each buffer is the
+/// host's plus what `getDistance` gives.
+std::vector<char>
+relocate(const abi::Arguments &arguments,
+         const std::function<uintptr_t(const abi::View &)> &getDistance);
 
 std::span<const int64_t> sizesOf(const abi::View &view);
 /// Spells sizes as "4x8x2".

@@ -1,35 +1,32 @@
 // Reports failed assertions of the host and of kernels.
 
+#include "Assertions.h"
+
 #include "Activity.h"
 #include "Diagnostics.h"
 
-#include <array>
 #include <cinttypes>
 #include <vector>
 
 using namespace heddle;
 using namespace heddle::runtime;
 
-namespace {
-
-struct Failure {
-  const char *where;
-  const char *origin;
-  const char *message;
-  std::array<int64_t, 3> block;
-  std::array<int64_t, 3> thread;
-
-  int64_t subgroup(const abi::LaunchShape &shape) const {
-    return (thread[0] +
-            shape.block[0] * (thread[1] + shape.block[1] * thread[2])) /
-           abi::kSubgroupSize;
-  }
-};
-
 /// A block stays on one OS thread, so a subgroup's failures meet here.
-thread_local std::vector<Failure> failures;
+static thread_local std::vector<FailedAssertion> failures;
 
-} // namespace
+void heddle::runtime::reportAssertions(
+    const char *kernel, std::span<const FailedAssertion> failures) {
+  beginError(failures.front().where, "assertion failed in kernel '%s': %s",
+             kernel, failures.front().message);
+  for (const FailedAssertion &failure : failures)
+    addNote(failure.where,
+            "%s: block: [%" PRId64 ",%" PRId64 ",%" PRId64 "], thread: "
+            "[%" PRId64 ",%" PRId64 ",%" PRId64 "] Assertion `%s` failed.",
+            failure.origin, failure.block[0], failure.block[1],
+            failure.block[2], failure.thread[0], failure.thread[1],
+            failure.thread[2], failure.message);
+  endError();
+}
 
 void heddleHostAssertFailed(const char *where, const char *message) {
   fail(where, "assertion failed: %s", message);
@@ -48,20 +45,15 @@ void heddleAssertFailed(const char *where, const char *origin,
 
 void heddleAssertExit() {
   const Occupation &activity = Activity::current;
-  const abi::LaunchShape &shape = activity.context->shape;
-  const Failure &first = failures.front();
-  beginError(first.where, "assertion failed in kernel '%s': %s",
-             activity.kernel->name, first.message);
-  for (const Failure &failure : failures) {
-    if (failure.block != first.block ||
-        failure.subgroup(shape) != first.subgroup(shape))
-      continue;
-    addNote(failure.where,
-            "%s: block: [%" PRId64 ",%" PRId64 ",%" PRId64 "], thread: "
-            "[%" PRId64 ",%" PRId64 ",%" PRId64 "] Assertion `%s` failed.",
-            failure.origin, failure.block[0], failure.block[1],
-            failure.block[2], failure.thread[0], failure.thread[1],
-            failure.thread[2], failure.message);
-  }
-  endError();
+  const int64_t *sizes = activity.context->shape.block;
+  auto getSubgroup = [&](const FailedAssertion &failure) {
+    auto [x, y, z] = failure.thread;
+    return std::pair(failure.block, (x + sizes[0] * (y + sizes[1] * z)) /
+                                        activity.kernel->subgroupSize);
+  };
+  std::erase_if(failures, [&, first = getSubgroup(failures.front())](
+                              const FailedAssertion &failure) {
+    return getSubgroup(failure) != first;
+  });
+  reportAssertions(activity.kernel->name, failures);
 }

@@ -2,6 +2,7 @@
 
 find_package(Threads REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
+find_path(HEDDLE_VOLK_INCLUDE_DIR volk.h REQUIRED)
 
 add_library(heddle_runtime SHARED
   Arguments.cpp
@@ -10,6 +11,7 @@ add_library(heddle_runtime SHARED
   Faults.cpp
   HostOps.cpp
   Mirrors.cpp
+  Printing.cpp
   RunMain.cpp
   Strided.cpp
   TensorMaps.cpp
@@ -47,25 +49,34 @@ add_library(heddle_runtime SHARED
   CPU/SpinningLaunch.cpp
   CPU/Team.cpp
   CPU/WorkerCount.cpp
-  CUDA/CUDADevice.cpp
-  CUDA/DeviceMemory.cpp
   CUDA/Driver.cpp
-  CUDA/Gpu.cpp
-  CUDA/HostMemory.cpp
-  CUDA/Kernels.cpp
-  CUDA/Streams.cpp
-  CUDA/Transfers.cpp
   Externals/BFloat16.cpp
   Externals/GpuWrappers.cpp
   Externals/MemRefUtils.cpp
   Externals/ScalarUtils.cpp
   Externals/TestWrappers.cpp
+  GCN/Waves.cpp
+  HIP/Driver.cpp
   PTX/Barriers.cpp
   PTX/Copies.cpp
   PTX/Matrices.cpp
   PTX/SharedMemory.cpp
   PTX/SystemCalls.cpp
-  PTX/WarpOps.cpp)
+  PTX/WarpOps.cpp
+  Vendor/DeviceMemory.cpp
+  Vendor/Driver.cpp
+  Vendor/HostMemory.cpp
+  Vendor/Kernels.cpp
+  Vendor/Streams.cpp
+  Vendor/Transfers.cpp
+  Vendor/VendorDevice.cpp
+  Vulkan/Block.cpp
+  Vulkan/Gpu.cpp
+  Vulkan/HostMemory.cpp
+  Vulkan/Kernels.cpp
+  Vulkan/Pool.cpp
+  Vulkan/Queue.cpp
+  Vulkan/VulkanDevice.cpp)
 
 set_target_properties(heddle_runtime PROPERTIES
   CXX_VISIBILITY_PRESET hidden
@@ -73,8 +84,10 @@ set_target_properties(heddle_runtime PROPERTIES
 target_compile_features(heddle_runtime PUBLIC cxx_std_23)
 # Every launch reads thread-local state, which the default model makes a call.
 target_compile_options(heddle_runtime PRIVATE -ftls-model=initial-exec)
+# Vulkan's structs are meant to be left zero where they are not named.
+target_compile_options(heddle_runtime PRIVATE -Wno-missing-field-initializers)
 # The library's threads outlive any dlclose.
 target_link_options(heddle_runtime PRIVATE LINKER:-z,nodelete)
 target_include_directories(heddle_runtime PUBLIC include PRIVATE .)
-target_include_directories(heddle_runtime SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS})
+target_include_directories(heddle_runtime SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS} ${HEDDLE_VOLK_INCLUDE_DIR})
 target_link_libraries(heddle_runtime PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS})

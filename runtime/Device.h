@@ -45,8 +45,14 @@ protected:
 };
 
 Device &cpuDevice();
-/// Ends the run if there is none.
-Device &cudaDevice();
+/// For CUDA or HIP. These end the run if there is no GPU.
+Device &vendorDevice(abi::Api api);
+Device &vulkanDevice();
+/// As heddleFindGpu.
+const char *findVendorGpu(abi::Api api, abi::GpuInfo &info);
+const char *findVulkanGpu(abi::GpuInfo &info);
+/// Makes host ops go to the CPU again.
+void leaveGpu();
 /// The one that host ops go to.
 Device &currentDevice();
 

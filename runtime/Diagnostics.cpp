@@ -4,6 +4,7 @@
 
 #include "heddle/Runtime/Abi.h"
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdarg>
@@ -18,6 +19,7 @@ constexpr unsigned kReportSeconds = 10;
 
 Program program;
 std::atomic<int (*)()> failureListener;
+constinit thread_local void (*catcher)(const char *) = nullptr;
 
 /// Returns in the first thread to fail; later ones wait for it to exit.
 void claimReport() {
@@ -51,6 +53,13 @@ void printLine(const char *where, const char *severity, const char *format,
 }
 
 void printError(const char *where, const char *format, va_list arguments) {
+  if (catcher) {
+    std::array<char, 512> message{};
+    std::vsnprintf(message.data(), message.size(), format, arguments);
+    catcher(message.data());
+    for (;;)
+      pause();
+  }
   claimReport();
   finishStdout();
   // showSource may need a lock that a faulted thread holds, such as malloc's.
@@ -65,6 +74,8 @@ void printError(const char *where, const char *format, va_list arguments) {
 } // namespace
 
 void setProgram(Program newProgram) { program = newProgram; }
+
+void catchErrors(void (*listener)(const char *)) { catcher = listener; }
 
 void fail(const char *where, const char *format, ...) {
   va_list arguments;

@@ -14,6 +14,9 @@ struct Program {
 
 void setProgram(Program program);
 
+/// Makes an error on this thread go to `listener`, and stop only this thread.
+void catchErrors(void (*listener)(const char *message));
+
 /// Reports an error and exits with status 1.
 [[noreturn, gnu::cold, gnu::format(printf, 2, 3)]] void
 fail(const char *where, const char *format, ...);

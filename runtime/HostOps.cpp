@@ -51,9 +51,17 @@ Device &heddle::runtime::currentDevice() {
   return device ? *device : cpuDevice();
 }
 
-void heddleUseCuda(const char *where) {
+void heddle::runtime::leaveGpu() { gpu = nullptr; }
+
+void heddleUseGpu(const char *where, int32_t number) {
   Activity activity(where);
-  gpu = &cudaDevice();
+  auto api = static_cast<abi::Api>(number);
+  gpu = api == abi::Api::Vulkan ? &vulkanDevice() : &vendorDevice(api);
+}
+
+const char *heddleFindGpu(abi::Api api, abi::GpuInfo *info) {
+  return api == abi::Api::Vulkan ? findVulkanGpu(*info)
+                                 : findVendorGpu(api, *info);
 }
 
 void heddleListenToLaunches(decltype(LaunchTimer::listener) listener) {
@@ -125,8 +133,7 @@ Token heddleMemset(const char *where, const abi::Order *order,
 void heddleSetDevice(const char *where, int32_t device) {
   if (device != 0)
     fail(where, "there is no device %" PRId32 ": %s", device,
-         gpu ? "a run uses one GPU, which CUDA_VISIBLE_DEVICES picks"
-             : "the CPU is device 0");
+         gpu ? "a run uses one GPU" : "the CPU is device 0");
 }
 
 void heddleRegister(const char *where, const abi::View *view) {

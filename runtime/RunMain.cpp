@@ -1,4 +1,4 @@
-// Hosts one run of a program.
+// Hosts one run of a program, or a trial of a GPU.
 
 #include "Device.h"
 #include "Diagnostics.h"
@@ -7,6 +7,8 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <future>
+#include <string>
 
 using namespace heddle::runtime;
 
@@ -25,4 +27,26 @@ void heddleRunMain(void (*body)(void *), void *argument, const char *where,
   if (std::ferror(stdout))
     failOutput(0);
   setProgram({});
+}
+
+const char *heddleTry(void (*body)(void *)) {
+  constexpr std::chrono::seconds kPatience{20};
+  // Never destroyed, since the thread may outlive the trial.
+  static constinit thread_local std::promise<std::string> *ownOutcome = nullptr;
+  auto *outcome = new std::promise<std::string>;
+  std::future<std::string> ending = outcome->get_future();
+  FaultHandlers handlers;
+  pthread_detach(startThread([=] {
+    ownOutcome = outcome;
+    catchErrors([](const char *message) { ownOutcome->set_value(message); });
+    body(nullptr);
+    currentDevice().finish();
+    outcome->set_value("");
+  }));
+  static std::string error;
+  error = ending.wait_for(kPatience) == std::future_status::ready
+              ? ending.get()
+              : "it does not answer";
+  leaveGpu();
+  return error.empty() ? nullptr : error.c_str();
 }

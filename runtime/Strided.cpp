@@ -119,4 +119,45 @@ void fillStrided(const abi::View &to, const void *element) {
                    to.sizes, zeros.data()});
 }
 
+void forEachRound(std::span<const Loop> loops, uintptr_t to, uintptr_t from,
+                  const std::function<void(uintptr_t, uintptr_t)> &visit) {
+  if (loops.empty())
+    return visit(to, from);
+  for (int64_t i = 0; i < loops.back().count; ++i)
+    forEachRound(loops.first(loops.size() - 1), to + i * loops.back().toStep,
+                 from + i * loops.back().fromStep, visit);
+}
+
+void spreadPattern(
+    const abi::View &view, int64_t filledBytes,
+    const std::function<void(const abi::View &, const abi::View &)> &copy) {
+  CopyPlan plan = planCopy(view, view);
+  plan.loops.insert(plan.loops.begin(), {plan.runBytes, 1, 1});
+  // Of what is filled, as a view of bytes.
+  std::vector<int64_t> sizes, strides;
+  for (const Loop &loop : plan.loops) {
+    int64_t done = sizes.empty() ? filledBytes : 1;
+    sizes.push_back(done);
+    strides.push_back(loop.toStep);
+    for (; done < loop.count && loop.toStep != 0; done += sizes.back()) {
+      sizes.back() = std::min(done, loop.count - done);
+      abi::View from = {view.data, 1, std::ssize(sizes), sizes.data(),
+                        strides.data()};
+      abi::View to = from;
+      to.data = static_cast<char *>(view.data) + done * loop.toStep;
+      copy(to, from);
+    }
+    sizes.back() = done;
+  }
+}
+
+DenseView::DenseView(const abi::View &model, void *data)
+    : strides(model.rank), view(model) {
+  for (int64_t dim = view.rank, stride = 1; dim-- > 0;
+       stride *= view.sizes[dim])
+    strides[dim] = stride;
+  view.data = data;
+  view.strides = strides.data();
+}
+
 } // namespace heddle::runtime

@@ -5,6 +5,8 @@
 
 #include "heddle/Runtime/Abi.h"
 
+#include <functional>
+#include <span>
 #include <vector>
 
 namespace heddle::runtime {
@@ -43,6 +45,29 @@ Extent getExtent(const abi::View &view);
 CopyPlan planCopy(const abi::View &to, const abi::View &from);
 void copyStrided(const abi::View &to, const abi::View &from);
 void fillStrided(const abi::View &to, const void *element);
+
+/// Visits the first addresses of each round of `loops`.
+void forEachRound(std::span<const Loop> loops, uintptr_t to, uintptr_t from,
+                  const std::function<void(uintptr_t, uintptr_t)> &visit);
+
+/// Fills a view whose first run starts with `filledBytes` of the pattern. Each
+/// call of `copy` doubles what is filled.
+void spreadPattern(const abi::View &view, int64_t filledBytes,
+                   const std::function<void(const abi::View &to,
+                                            const abi::View &from)> &copy);
+
+/// A view with the sizes of another, whose elements lie side by side.
+class DenseView {
+public:
+  DenseView(const abi::View &model, void *data);
+  DenseView(const DenseView &) = delete;
+
+  const abi::View &get() const { return view; }
+
+private:
+  std::vector<int64_t> strides;
+  abi::View view;
+};
 
 } // namespace heddle::runtime
 

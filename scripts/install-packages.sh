@@ -6,7 +6,7 @@ case ${1-} in
 build)
   packages='libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22
     ninja-build ccache python3 libboost-context-dev libgtest-dev libsleef-dev
-    libzstd-dev zlib1g-dev'
+    libvulkan-dev libvulkan-volk-dev libzstd-dev zlib1g-dev'
   ;;
 lint) packages='clang-format-22 clang-tidy-22 git ocl-icd-opencl-dev python3-venv' ;;
 bench) packages='g++ ocl-icd-opencl-dev oclgrind python3-matplotlib' ;;

@@ -6,5 +6,8 @@ heddle_tablegen(Transforms/Passes.td Transforms/Passes.h.inc -gen-pass-decls -na
 heddle_tablegen(Host/Passes.td Host/Passes.h.inc -gen-pass-decls -name Host)
 heddle_tablegen(Targets/CPU/Passes.td Targets/CPU/Passes.h.inc -gen-pass-decls -name CPU)
 heddle_tablegen(Check/Passes.td Check/Passes.h.inc -gen-pass-decls -name Check)
+heddle_tablegen(Targets/GPU/Passes.td Targets/GPU/Passes.h.inc -gen-pass-decls -name GPU)
 heddle_tablegen(Targets/NVIDIA/Passes.td Targets/NVIDIA/Passes.h.inc -gen-pass-decls -name NVIDIA)
 heddle_tablegen(Loops/Passes.td Loops/Passes.h.inc -gen-pass-decls -name Loops)
+heddle_tablegen(Targets/AMD/Passes.td Targets/AMD/Passes.h.inc -gen-pass-decls -name AMD)
+heddle_tablegen(Targets/Vulkan/Passes.td Targets/Vulkan/Passes.h.inc -gen-pass-decls -name Vulkan)

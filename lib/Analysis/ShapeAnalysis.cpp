@@ -1,7 +1,6 @@
 // Carries shapes through control flow, to a fixed point.
 
 #include "heddle/Analysis/ShapeAnalysis.h"
-#include "heddle/Runtime/Abi.h"
 
 using namespace mlir;
 using namespace heddle;
@@ -30,8 +29,10 @@ bool heddle::isFreeToRun(Operation *op) {
          !readsOtherLanes(op);
 }
 
-ShapeAnalysis::ShapeAnalysis(gpu::GPUFuncOp kernel, Scope scope)
-    : scope(scope), blockSize(BlockSize::of(kernel)) {
+ShapeAnalysis::ShapeAnalysis(gpu::GPUFuncOp kernel, Scope scope,
+                             int64_t subgroupSize)
+    : scope(scope), subgroupSize(subgroupSize),
+      blockSize(BlockSize::of(kernel)) {
   for (Value argument : kernel.front().getArguments().drop_back(
            kernel.getNumPrivateAttributions()))
     set(argument, Shape::uniform());
@@ -157,14 +158,13 @@ Shape ShapeAnalysis::inferId(Operation *op) const {
     return Shape::varying();
   if (isa<gpu::SubgroupIdOp>(op))
     return Shape::uniform();
-  Shape lanes =
-      Shape::offsetsFromBase(llvm::to_vector(llvm::seq(abi::kSubgroupSize)),
-                             llvm::Log2_64(abi::kSubgroupSize), 64);
+  Shape lanes = Shape::offsetsFromBase(llvm::to_vector(llvm::seq(subgroupSize)),
+                                       llvm::Log2_64(subgroupSize), 64);
   if (isa<ThreadIndexOp, gpu::LaneIdOp>(op))
     return lanes;
   auto id = dyn_cast<gpu::ThreadIdOp>(op);
   int32_t row = blockSize.dims[0];
-  if (!id || row == 0 || row % abi::kSubgroupSize != 0)
+  if (!id || row == 0 || row % subgroupSize != 0)
     return Shape::varying();
   return id.getDimension() == gpu::Dimension::x ? lanes : Shape::uniform();
 }
@@ -193,8 +193,8 @@ Shape ShapeAnalysis::infer(Operation *op, bool diverged) const {
                      (scope != Scope::Block && isUniform(exchange.getLane())));
   if (auto reduce = dyn_cast<gpu::SubgroupReduceOp>(op))
     return uniformIf(scope != Scope::Block &&
-                     reduce.getClusterSize().value_or(abi::kSubgroupSize) ==
-                         abi::kSubgroupSize);
+                     reduce.getClusterSize().value_or(subgroupSize) ==
+                         subgroupSize);
   if (isa<memref::LoadOp>(op))
     return uniformIf(llvm::all_of(op->getOperands(), isUniform));
   if (!isRepeatable(op))

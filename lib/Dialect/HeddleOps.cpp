@@ -108,9 +108,14 @@ bool heddle::isNvvmOp(Operation *op) {
          (intrinsic && intrinsic.getIntrin().starts_with("llvm.nvvm."));
 }
 
+bool heddle::isRocdlOp(Operation *op) {
+  return op->getName().getDialectNamespace() == "rocdl";
+}
+
 bool heddle::isEmulatedOp(Operation *op) {
   auto call = dyn_cast<ExternCallOp>(op);
-  return call && call.getCallee().starts_with("heddlePtx");
+  return call && (call.getCallee().starts_with("heddlePtx") ||
+                  call.getCallee().starts_with("heddleGcn"));
 }
 
 bool heddle::isThreadId(Operation *op) {

@@ -1,13 +1,13 @@
 // Compiles a program to a file.
 
 #include "Compiler.h"
-#include "Devices.h"
 #include "Diagnostics.h"
 #include "Libraries.h"
 #include "heddle/Support/Files.h"
+#include "heddle/Targets/AMD/Passes.h"
 #include "heddle/Targets/NVIDIA/CodeGen.h"
-#include "heddle/Targets/NVIDIA/Passes.h"
 #include "heddle/Targets/NVIDIA/Toolkit.h"
+#include "heddle/Targets/Vulkan/Passes.h"
 
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/Module.h"
@@ -23,10 +23,15 @@ static FailureOr<std::string> buildKernels(Compiler &compiler, ModuleOp module,
                                            Artifact artifact) {
   if (failed(compiler.lower(module, options)))
     return failure();
+  if (options.backend == Backend::Vulkan)
+    return serializeSpirv(module);
+  bool stopsAtLLVM = artifact == Artifact::Llvm;
+  if (options.backend == Backend::Hip)
+    return generateHsaco(getDeviceModule(module), {options.arch},
+                         options.optLevel, stopsAtLLVM);
   Architecture arch(options.arch);
-  std::optional<std::string> code = generateDeviceCode(
-      getNvvmModule(module), arch, options.optLevel,
-      artifact == Artifact::Llvm ? DeviceCode::LLVM : DeviceCode::PTX);
+  std::optional<std::string> code =
+      generatePtx(getDeviceModule(module), arch, options.optLevel, stopsAtLLVM);
   if (!code || (artifact == Artifact::Cubin &&
                 failed(report(assemblePtx(*code, arch).moveInto(*code)))))
     return failure();
@@ -54,7 +59,7 @@ static FailureOr<std::string> buildWhole(Compiler &compiler, ModuleOp module,
                                 : llvm::DataLayout(options.dataLayout));
   // Kernels for the CPU have this machine's instructions in them.
   for (llvm::Function &function : *translated)
-    if (!function.isDeclaration() && options.target == Target::Cpu)
+    if (!function.isDeclaration() && options.target == Backend::Cpu)
       function.addFnAttr("target-features", machine.features);
   return llvm::to_string(*translated);
 }
@@ -63,23 +68,22 @@ static LogicalResult build(StringRef path, CompileOptions options,
                            Artifact artifact, StringRef output) {
   llvm::SourceMgr sources;
   Machine machine;
-  if (failed(report(verifyTarget(options.target))) ||
-      failed(report(loadProgram(path, sources))) ||
+  if (failed(report(loadProgram(path, sources))) ||
       failed(report(Machine::detect().moveInto(machine))) ||
       failed(report(machine.verifyDataLayout(options.dataLayout))))
     return failure();
   PipelineOptions &pipeline = options.pipeline;
   pipeline.instructions = machine.instructions;
-  if (options.target == Target::Cuda)
-    pipeline.backend =
-        artifact == Artifact::HostLlvm ? Backend::Cuda : Backend::ExportedCuda;
+  pipeline.backend = options.target.value_or(Backend::Cpu);
+  if (pipeline.backend != Backend::Cpu && artifact != Artifact::HostLlvm)
+    pipeline.delivery = Delivery::Exported;
 
   Compiler compiler(sources);
   std::optional<Program> program = compiler.parseAndTransform();
   if (!program)
     return failure();
   std::optional<std::string> contents =
-      pipeline.backend == Backend::ExportedCuda
+      pipeline.isExported()
           ? buildKernels(compiler, *program->module, pipeline, artifact)
           : buildWhole(compiler, *program->module, options, machine);
   return contents ? report(writeFile(output, *contents)) : failure();

@@ -1,9 +1,11 @@
 // Compiles a program's text to object files.
 
 #include "Compiler.h"
+#include "Cache.h"
 #include "CodeGen.h"
 #include "Diagnostics.h"
 #include "EntryPoint.h"
+#include "Jit.h"
 #include "Libraries.h"
 #include "Partition.h"
 #include "Profile.h"
@@ -144,4 +146,44 @@ std::optional<CompiledProgram> Compiler::compile(const RunOptions &options,
   if (failed(objects))
     return std::nullopt;
   return CompiledProgram{formatLocation(*entry), std::move(*objects)};
+}
+
+std::optional<CompiledProgram> heddle::loadOrCompile(llvm::SourceMgr &sources,
+                                                     const RunOptions &options,
+                                                     const Machine &machine,
+                                                     Libraries &libraries,
+                                                     Profile *profile) {
+  const llvm::MemoryBuffer &input =
+      *sources.getMemoryBuffer(sources.getMainFileID());
+  // The file's name is in the messages that the code can print.
+  CacheEntry cached({input.getBuffer(), input.getBufferIdentifier(),
+                     options.entry, options.entryResult,
+                     options.pipeline.getKey(), machine.cpu, machine.features,
+                     libraries.getIdentity()});
+  // A profile tells of the compilation too.
+  if (auto contents = profile ? std::nullopt : cached.load()) {
+    std::string entry = contents->back();
+    contents->pop_back();
+    return CompiledProgram{entry, std::move(*contents)};
+  }
+
+  std::optional<CompiledProgram> compiled =
+      Compiler(sources, /*isQuiet=*/options.pipeline.isCautious)
+          .compile(options, machine, libraries, profile);
+  if (compiled) {
+    std::vector<std::string> contents = compiled->objects;
+    contents.push_back(compiled->entry);
+    cached.store(contents);
+  }
+  return compiled;
+}
+
+llvm::Expected<EntryFunction> heddle::link(const CompiledProgram &program,
+                                           Libraries &libraries) {
+  llvm::Expected<void *> start =
+      linkInProcess(program.objects, kStartSymbol,
+                    [&](StringRef name) { return libraries.find(name); });
+  if (!start)
+    return start.takeError();
+  return reinterpret_cast<EntryFunction>(*start);
 }

@@ -43,6 +43,15 @@ private:
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
 };
 
+/// Compiles, unless the cache has the result. `profile` may be null.
+std::optional<CompiledProgram>
+loadOrCompile(llvm::SourceMgr &sources, const RunOptions &options,
+              const Machine &machine, Libraries &libraries, Profile *profile);
+
+using EntryFunction = void (*)(void *);
+llvm::Expected<EntryFunction> link(const CompiledProgram &program,
+                                   Libraries &libraries);
+
 } // namespace heddle
 
 #endif // HEDDLE_DRIVER_COMPILER_H

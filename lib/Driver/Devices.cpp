@@ -1,41 +1,125 @@
 // Finds what programs can run on.
 
 #include "Devices.h"
+#include "Compiler.h"
 #include "Diagnostics.h"
-#include "heddle/Driver/Machine.h"
-#include "heddle/Runtime/Abi.h"
+#include "Libraries.h"
+#include "Stages.h"
 #include "heddle/Targets/NVIDIA/Architecture.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+#include <glob.h>
 
 using namespace llvm;
 using namespace heddle;
 
-static constexpr StringLiteral kMissingTarget =
-    "this version of Heddle has only the cpu and cuda targets";
+/// Each thread writes the sum of all ids, plus its own, to host memory.
+static constexpr StringLiteral kProbe = R"(
+module attributes {gpu.container_module} {
+  gpu.module @probe {
+    gpu.func @heddle_probe(%out: memref<32xi32>) kernel {
+      %t = gpu.thread_id x
+      %id = arith.index_cast %t : index to i32
+      %sum = gpu.all_reduce add %id uniform {} : (i32) -> i32
+      %answer = arith.addi %sum, %id : i32
+      memref.store %answer, %out[%t] : memref<32xi32>
+      gpu.return
+    }
+  }
+  func.func @main() {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c32 = arith.constant 32 : index
+    %sum = arith.constant 496 : index
+    %out = memref.alloc() : memref<32xi32>
+    %none = arith.constant 0 : i32
+    linalg.fill ins(%none : i32) outs(%out : memref<32xi32>)
+    gpu.launch_func @probe::@heddle_probe blocks in (%c1, %c1, %c1)
+        threads in (%c32, %c1, %c1) args(%out : memref<32xi32>)
+    scf.for %t = %c0 to %c32 step %c1 {
+      %answer = memref.load %out[%t] : memref<32xi32>
+      %seen = arith.index_cast %answer : i32 to index
+      %wanted = arith.addi %sum, %t : index
+      %isRight = arith.cmpi eq, %seen, %wanted : index
+      cf.assert %isRight, "it gave a wrong answer"
+    }
+    memref.dealloc %out : memref<32xi32>
+    return
+  }
+})";
 
-Expected<CudaGpu> CudaGpu::find() {
-  const char *name = nullptr;
-  int32_t capability = 0;
-  if (const char *problem = heddleFindCuda(&name, &capability))
+StringRef heddle::getApiName(Backend backend) {
+  return backend == Backend::Cuda  ? "CUDA"
+         : backend == Backend::Hip ? "HIP"
+                                   : "Vulkan";
+}
+
+Expected<Gpu> Gpu::find(Backend backend) {
+  abi::GpuInfo info{};
+  if (const char *problem = heddleFindGpu(getApi(backend), &info))
     return createStringError(Twine(problem));
-  Expected<Architecture> arch = Architecture::forCapability(capability);
-  if (!arch)
-    return arch.takeError();
-  return CudaGpu{name, arch->name};
+  Gpu gpu = {backend, info.name, info.arch, info.isSoftware};
+  if (backend == Backend::Cuda) {
+    Expected<Architecture> arch =
+        Architecture::forCapability(std::stoi(gpu.arch));
+    if (!arch)
+      return arch.takeError();
+    gpu.arch = arch->name;
+  } else if (Error error = verifyArch(backend, gpu.arch)) {
+    return error;
+  }
+  return gpu;
 }
 
-Error heddle::verifyTarget(heddle::Target target) {
-  if (target == heddle::Target::Hip || target == heddle::Target::Vulkan)
-    return createStringError(kMissingTarget);
-  return Error::success();
+static bool hasGpuDeviceFile() {
+  glob_t found{};
+  bool exists = glob("/dev/{dri/renderD*,nvidiactl,dxg}", GLOB_BRACE, nullptr,
+                     &found) == 0;
+  globfree(&found);
+  return exists;
 }
 
-static std::string describeCuda() {
-  Expected<CudaGpu> gpu = CudaGpu::find();
+std::optional<Gpu> Gpu::findHardware(Backend backend) {
+  // To load Vulkan's drivers takes longer than a whole run on the CPU.
+  if (backend == Backend::Vulkan && !hasGpuDeviceFile())
+    return std::nullopt;
+  std::optional<Gpu> gpu = expectedToOptional(find(backend));
+  return gpu && gpu->isSoftware ? std::nullopt : gpu;
+}
+
+Error Gpu::prove(const Machine &machine) const {
+  SourceMgr sources;
+  sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(kProbe, "probe"), {});
+  RunOptions options;
+  options.pipeline = {.backend = backend,
+                      .instructions = machine.instructions,
+                      .arch = arch,
+                      .isCautious = true};
+  Libraries libraries;
+  if (Error error = libraries.load({}))
+    return error;
+  std::optional<CompiledProgram> program =
+      loadOrCompile(sources, options, machine, libraries, nullptr);
+  if (!program)
+    return createStringError("a test kernel cannot be compiled for it");
+  Expected<EntryFunction> start = link(*program, libraries);
+  if (!start)
+    return start.takeError();
+  const char *fault = heddleTry(*start);
+  return fault ? createStringError("a test kernel failed: " + Twine(fault))
+               : Error::success();
+}
+
+static std::string describe(Backend backend, const Machine &machine) {
+  Expected<Gpu> gpu = Gpu::find(backend);
   if (!gpu)
     return "unavailable: " + toString(gpu.takeError());
-  std::string text = gpu->name + ", " + gpu->arch;
-  const char *fault = heddleProveCuda();
-  return fault ? "unavailable: " + text + ": " + fault : text;
+  std::string text =
+      gpu->name + (gpu->isSoftware ? ", on the CPU, " : ", ") + gpu->arch;
+  Error fault = gpu->prove(machine);
+  return fault ? "unavailable: " + text + ": " + toString(std::move(fault))
+               : text;
 }
 
 LogicalResult heddle::listDevices() {
@@ -46,8 +130,8 @@ LogicalResult heddle::listDevices() {
   outs() << "cpu     " << machine.cpu << ", " << machine.instructions << ", "
          << workers << (workers == 1 ? " worker" : " workers")
          << ", subgroups of " << abi::kSubgroupSize << "\n";
-  outs() << "cuda    " << describeCuda() << "\n";
-  for (StringRef name : {"hip     ", "vulkan  "})
-    outs() << name << "unavailable: " << kMissingTarget << "\n";
+  for (Backend backend : kGpuBackends)
+    outs() << formatv("{0,-8}{1}\n", getApiName(backend).lower(),
+                      describe(backend, machine));
   return success();
 }

@@ -4,21 +4,32 @@
 #define HEDDLE_DRIVER_DEVICES_H
 
 #include "heddle/Driver/Driver.h"
+#include "heddle/Driver/Machine.h"
 
-#include "llvm/Support/Error.h"
+#include <array>
 
 namespace heddle {
 
-struct CudaGpu {
-  /// The first one, if Heddle can generate code for it.
-  static llvm::Expected<CudaGpu> find();
+/// In the order in which `--target auto` tries them.
+inline constexpr std::array kGpuBackends = {Backend::Cuda, Backend::Hip,
+                                            Backend::Vulkan};
 
-  std::string name;
-  std::string arch;
+struct Gpu {
+  /// The one that a run would use, if Heddle can generate code for it.
+  static llvm::Expected<Gpu> find(Backend backend);
+  /// The same, unless it is a driver that runs on the CPU.
+  static std::optional<Gpu> findHardware(Backend backend);
+
+  /// Compiles and runs a tiny kernel whose answer is known.
+  llvm::Error prove(const Machine &machine) const;
+
+  Backend backend;
+  std::string name, arch;
+  bool isSoftware;
 };
 
-/// Fails for a target that this version lacks.
-llvm::Error verifyTarget(Target target);
+/// Such as "CUDA".
+llvm::StringRef getApiName(Backend backend);
 
 } // namespace heddle
 

@@ -1,12 +1,9 @@
 // The commands: each reads, compiles or runs a program.
 
 #include "heddle/Driver/Driver.h"
-#include "Cache.h"
 #include "Compiler.h"
 #include "Devices.h"
 #include "Diagnostics.h"
-#include "EntryPoint.h"
-#include "Jit.h"
 #include "Libraries.h"
 #include "Profile.h"
 #include "Report.h"
@@ -16,34 +13,6 @@
 
 using namespace mlir;
 using namespace heddle;
-
-static std::optional<CompiledProgram>
-loadOrCompile(llvm::SourceMgr &sources, const RunOptions &options,
-              const Machine &machine, Libraries &libraries, Profile *profile) {
-  const llvm::MemoryBuffer &input =
-      *sources.getMemoryBuffer(sources.getMainFileID());
-  // The file's name is in the messages that the code can print.
-  CacheEntry cached({input.getBuffer(), input.getBufferIdentifier(),
-                     options.entry, options.entryResult,
-                     options.pipeline.getKey(), machine.cpu, machine.features,
-                     libraries.getIdentity()});
-  // A profile tells of the compilation too.
-  if (auto contents = profile ? std::nullopt : cached.load()) {
-    std::string entry = contents->back();
-    contents->pop_back();
-    return CompiledProgram{entry, std::move(*contents)};
-  }
-
-  std::optional<CompiledProgram> compiled =
-      Compiler(sources, /*isQuiet=*/options.pipeline.isCautious)
-          .compile(options, machine, libraries, profile);
-  if (compiled) {
-    std::vector<std::string> contents = compiled->objects;
-    contents.push_back(compiled->entry);
-    cached.store(contents);
-  }
-  return compiled;
-}
 
 /// Compiles for the target that the options name, or for the best one that can
 /// run the program.
@@ -57,27 +26,31 @@ static std::optional<CompiledProgram> compileForTarget(llvm::SourceMgr &sources,
   auto compile = [&](const RunOptions &chosen) {
     return loadOrCompile(sources, chosen, machine, libraries, profile);
   };
-  if (!pipeline.arch.empty())
-    pipeline.backend = Backend::EmulatedCuda;
-  if (!pipeline.arch.empty() || options.target == Target::Cpu)
+  auto compileFor = [&](const Gpu &gpu) {
+    RunOptions onGpu = options;
+    onGpu.pipeline.backend = gpu.backend;
+    onGpu.pipeline.arch = gpu.arch;
+    onGpu.pipeline.isCautious = !options.target;
+    return compile(onGpu);
+  };
+  if (pipeline.delivery == Delivery::Emulated || options.target == Backend::Cpu)
     return compile(options);
-
-  bool isNamed = options.target == Target::Cuda;
-  llvm::Expected<CudaGpu> gpu = CudaGpu::find();
-  if (!gpu) {
-    std::string problem = toString(gpu.takeError());
-    if (!isNamed)
-      return compile(options);
-    (void)reportError("cannot use CUDA: " + problem);
+  if (options.target) {
+    llvm::Expected<Gpu> gpu = Gpu::find(*options.target);
+    if (gpu)
+      return compileFor(*gpu);
+    (void)reportError("cannot use " + getApiName(*options.target) + ": " +
+                      toString(gpu.takeError()));
     return std::nullopt;
   }
-  RunOptions onGpu = options;
-  onGpu.pipeline.backend = Backend::Cuda;
-  onGpu.pipeline.arch = gpu->arch;
-  onGpu.pipeline.isCautious = !isNamed;
-  std::optional<CompiledProgram> program = compile(onGpu);
-  return isNamed || (program && !heddleProveCuda()) ? program
-                                                    : compile(options);
+  for (Backend backend : kGpuBackends) {
+    std::optional<Gpu> gpu = Gpu::findHardware(backend);
+    if (std::optional<CompiledProgram> program =
+            gpu ? compileFor(*gpu) : std::nullopt;
+        program && !errorToBool(gpu->prove(machine)))
+      return program;
+  }
+  return compile(options);
 }
 
 /// The text of the program, once it has started.
@@ -85,11 +58,11 @@ static llvm::SourceMgr *running;
 
 bool heddle::hasRunProgram() { return running; }
 
-static void execute(void *start, const std::string &entry, Libraries &libraries,
-                    llvm::SourceMgr &sources) {
+static void execute(EntryFunction start, const std::string &entry,
+                    Libraries &libraries, llvm::SourceMgr &sources) {
   running = &sources;
   auto body = [&] {
-    reinterpret_cast<void (*)(void *)>(start)(nullptr);
+    start(nullptr);
     libraries.finish();
   };
   heddleRunMain([](void *run) { (*static_cast<decltype(body) *>(run))(); },
@@ -102,8 +75,7 @@ static LogicalResult run(StringRef path, const RunOptions &options,
   Profile profile(/*keepsTrace=*/!options.tracePath.empty());
   Libraries libraries;
   Machine machine;
-  if (failed(report(verifyTarget(options.target))) ||
-      failed(report(loadProgram(path, sources))) ||
+  if (failed(report(loadProgram(path, sources))) ||
       failed(report(libraries.load(options.sharedLibraries))) ||
       failed(report(Machine::detect().moveInto(machine))) ||
       failed(report(machine.verifyDataLayout(options.dataLayout))))
@@ -111,12 +83,8 @@ static LogicalResult run(StringRef path, const RunOptions &options,
   std::optional<CompiledProgram> program =
       compileForTarget(sources, options, machine, libraries,
                        options.profile ? &profile : nullptr);
-  void *start = nullptr;
-  if (!program ||
-      failed(report(
-          linkInProcess(program->objects, kStartSymbol, [&](StringRef name) {
-            return libraries.find(name);
-          }).moveInto(start))))
+  EntryFunction start = nullptr;
+  if (!program || failed(report(link(*program, libraries).moveInto(start))))
     return failure();
 
   if (options.profile)

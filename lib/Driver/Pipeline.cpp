@@ -1,6 +1,7 @@
 // The passes that take a program from the gpu dialect to LLVM.
 
 #include "heddle/Driver/Pipeline.h"
+#include "Stages.h"
 #include "heddle/Check/Passes.h"
 #include "heddle/Host/Passes.h"
 #include "heddle/Loops/Passes.h"
@@ -20,6 +21,7 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/ROCDL/ROCDLToLLVMIRTranslation.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -27,15 +29,16 @@ using namespace mlir;
 using namespace heddle;
 
 std::string PipelineOptions::getKey() const {
-  return llvm::formatv("{} {} {} {} {} {} {} {} {} {} {} {} {}",
-                       std::to_underlying(backend), std::to_underlying(engine),
-                       instructions, arch, isCautious, check,
-                       std::to_underlying(indexWidth), barePointers, cWrappers,
-                       alignedAlloc, std::to_underlying(optLevel), offload,
-                       llvm::make_range(tile.begin(), tile.end()));
+  return llvm::formatv(
+      "{} {} {} {} {} {} {} {} {} {} {} {} {} {} {}",
+      std::to_underlying(backend), std::to_underlying(delivery), subgroupSize,
+      std::to_underlying(engine), instructions, arch, isCautious, check,
+      std::to_underlying(indexWidth), barePointers, cWrappers, alignedAlloc,
+      std::to_underlying(optLevel), offload,
+      llvm::make_range(tile.begin(), tile.end()));
 }
 
-static OpPassManager &onDevice(OpPassManager &pm) {
+OpPassManager &heddle::onDevice(OpPassManager &pm) {
   return pm.nest<gpu::GPUModuleOp>();
 }
 
@@ -45,20 +48,20 @@ static void addLoopPasses(OpPassManager &pm, const PipelineOptions &options) {
     return;
   bool isCpu = options.backend == Backend::Cpu;
   pm.addPass(createOffload(
-      {.capability = isCpu ? 0 : Architecture(options.arch).number,
+      {.capability = options.backend == Backend::Cuda
+                         ? Architecture(options.arch).number
+                         : 0,
        .vectorBits = isCpu ? getVectorBits(options.instructions) : 0,
        .tile = {options.tile.begin(), options.tile.end()},
        .registers = options.check}));
-  if (!isCpu && options.backend != Backend::ExportedCuda)
+  if (!isCpu && !options.isExported())
     pm.addPass(createMirrorBuffers());
 }
 
-/// Leaves structured kernels of simple ops.
-static void addFrontPasses(OpPassManager &pm, const PipelineOptions &options) {
+void heddle::addFrontPasses(OpPassManager &pm, const PipelineOptions &options) {
   addLoopPasses(pm, options);
   pm.addPass(createOutlineKernels(
-      {.sinkViews = options.check,
-       .exportKernels = options.backend == Backend::ExportedCuda}));
+      {.sinkViews = options.check, .exportKernels = options.isExported()}));
   pm.addPass(createCheckSupport());
   if (options.check)
     pm.addPass(createKeepReads());
@@ -75,26 +78,20 @@ static void addFrontPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createLowerNvgpu());
 }
 
-/// Leaves the few kinds of ops that the checker and the targets know.
-static void addSimplifyingPasses(OpPassManager &pm,
-                                 const PipelineOptions &options) {
-  onDevice(pm).addPass(createLowerSubgroupOps());
-  pm.addPass(createSpecializeKernels(
-      {.exportKernels = options.backend == Backend::ExportedCuda}));
+void heddle::addSimplifyingPasses(OpPassManager &pm,
+                                  const PipelineOptions &options) {
+  onDevice(pm).addPass(createLowerSubgroupOps({options.getSubgroupSize()}));
+  pm.addPass(createSpecializeKernels({.exportKernels = options.isExported()}));
   if (options.check)
     pm.addPass(createInstrumentMatrices());
-  onDevice(pm).addPass(
-      options.backend == Backend::Cpu
-          ? createLowerMatrices()
-          : createLowerNvidiaMatrices({options.arch, options.isCautious}));
 }
 
-static void addHostControlPasses(OpPassManager &pm,
-                                 const PipelineOptions &options) {
+void heddle::addHostControlPasses(OpPassManager &pm,
+                                  const PipelineOptions &options) {
   pm.addPass(createSetConventions({options.barePointers, options.cWrappers}));
   pm.addPass(createStructureHost());
-  if (options.backend == Backend::Cuda)
-    pm.addPass(createWatchHost());
+  if (options.isLaunchedOnGpu())
+    pm.addPass(createWatchHost({std::to_underlying(getApi(options.backend))}));
   pm.addPass(createAsyncFuncToAsyncRuntimePass());
   pm.addPass(createAsyncToAsyncRuntimePass());
 }
@@ -103,6 +100,7 @@ static void addCpuKernelPasses(OpPassManager &pm,
                                const PipelineOptions &options) {
   addFrontPasses(pm, options);
   addSimplifyingPasses(pm, options);
+  onDevice(pm).addPass(createLowerMatrices({options.subgroupSize}));
   if (options.indexWidth == IndexWidth::Narrow && !options.check)
     pm.addPass(createNarrowIndices({.force = true, .linearize = false}));
   onDevice(pm).addPass(createMarkPolling());
@@ -117,12 +115,13 @@ static void addCpuKernelPasses(OpPassManager &pm,
     onDevice(pm).addPass(
         createSelectEngine({options.engine == Engine::Vector,
                             getVectorBits(options.instructions)}));
-  onDevice(pm).addPass(createLowerToFibers({.strictBarriers = options.check}));
+  onDevice(pm).addPass(createLowerToFibers(
+      {options.subgroupSize, /*strictBarriers=*/options.check}));
   pm.addPass(createLowerMath({options.instructions}));
 }
 
-static void addLLVMPasses(OpPassManager &pm, std::unique_ptr<Pass> lowerMath,
-                          bool alignedAlloc) {
+void heddle::addLLVMPasses(OpPassManager &pm, std::unique_ptr<Pass> lowerMath,
+                           bool alignedAlloc) {
   pm.addPass(createPrepareForLLVM());
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(std::move(lowerMath));
@@ -147,67 +146,17 @@ static void addLLVMPasses(OpPassManager &pm, std::unique_ptr<Pass> lowerMath,
   pm.addPass(createFinalizeLLVM());
 }
 
-/// Leaves one gpu.module, whose kernels have NVVM ops.
-static void addNvidiaKernelPasses(OpPassManager &pm,
-                                  const PipelineOptions &options) {
-  Architecture arch(options.arch);
-  addFrontPasses(pm, options);
-  addSimplifyingPasses(pm, options);
-  pm.addPass(createPassHostGlobals());
-  pm.addPass(createCheckNvidiaLimits({arch.name, options.isCautious}));
-  onDevice(pm).addPass(
-      createLowerCollectives({.nativeIntegers = arch.hasRedux(),
-                              .nativeExtrema = arch.hasFloatRedux()}));
-  onDevice(pm).addPass(createLowerSubgroupOps());
-  onDevice(pm).addPass(createLowerWarpOps());
-  if (options.indexWidth != IndexWidth::Wide)
-    pm.addPass(createNarrowIndices(
-        {.force = options.indexWidth == IndexWidth::Narrow}));
-  pm.addPass(createLowerNvidiaAtomics());
-  onDevice(pm).addPass(createPlaceMemory());
-  pm.addPass(createMergeKernels());
-  onDevice(pm).addPass(createLowerNvidiaMessages(
-      {.limitOutput = options.backend == Backend::Cuda}));
-  pm.addPass(createLowerNvidiaMemory({arch.name}));
-}
-
-static void addNvidiaPasses(OpPassManager &pm, const PipelineOptions &options) {
-  bool hasHost = options.backend != Backend::ExportedCuda;
-  addNvidiaKernelPasses(pm, options);
-  if (hasHost) {
-    addHostControlPasses(pm, options);
-    pm.addPass(createLowerAtomics());
-    pm.addPass(createLowerMessages());
-    pm.addPass(createLowerHostOps(
-        {.forGpu = true, .barePointers = options.barePointers}));
-  }
-  pm.addPass(createEmitNvvmModule(
-      {options.arch, options.barePointers, /*dropHost=*/!hasHost}));
-  addLLVMPasses(pm.nest<ModuleOp>(), createCallLibdevice(),
-                /*alignedAlloc=*/false);
-}
-
 void heddle::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
   if (options.backend == Backend::Cpu) {
     addCpuKernelPasses(pm, options);
     pm.addPass(createLowerHostOps());
   } else {
-    addNvidiaPasses(pm, options);
+    addGpuPasses(pm, options);
   }
-  switch (options.backend) {
-  case Backend::ExportedCuda:
+  if (options.isExported())
     return;
-  case Backend::Cuda:
-    pm.addPass(createEmbedPtx(
-        {options.arch, static_cast<unsigned>(options.optLevel)}));
-    break;
-  case Backend::EmulatedCuda:
-    pm.addPass(createEmulateNvvm());
-    pm.addPass(createLowerMath({options.instructions}));
-    [[fallthrough]];
-  case Backend::Cpu:
-    pm.addPass(createEmitEntries());
-  }
+  if (!options.isLaunchedOnGpu())
+    pm.addPass(createEmitEntries({options.getSubgroupSize()}));
   pm.addPass(createGuardDivisions());
   // A bare pointer can be freed only if it is the one that was allocated.
   addLLVMPasses(pm, createLowerMath({options.instructions}),
@@ -220,6 +169,7 @@ void heddle::registerDialects(DialectRegistry &registry) {
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
   registerNVVMDialectTranslation(registry);
+  registerROCDLDialectTranslation(registry);
   registry.insert<HeddleDialect>();
 }
 
@@ -239,13 +189,6 @@ struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
   }
 };
 
-struct NvidiaPipelineOptions : PassPipelineOptions<NvidiaPipelineOptions> {
-  Option<std::string> arch{*this, "arch", llvm::cl::init("sm_75")};
-
-  PipelineOptions get() const {
-    return {.backend = Backend::ExportedCuda, .arch = arch};
-  }
-};
 } // namespace
 
 void heddle::registerPasses() {
@@ -254,7 +197,7 @@ void heddle::registerPasses() {
   registerHostPasses();
   registerLoopsPasses();
   registerCPUPasses();
-  registerNVIDIAPasses();
+  registerGpuPipelines();
   PassPipelineRegistration<CpuPipelineOptions>(
       "heddle-vector-engine", "The vector engine's passes, on a gpu.func",
       [](OpPassManager &pm, const CpuPipelineOptions &options) {
@@ -274,10 +217,4 @@ void heddle::registerPasses() {
       "heddle-prepare-kernels",
       "Outline kernels, and reduce them to structured code",
       [](OpPassManager &pm) { addFrontPasses(pm, {}); });
-  PassPipelineRegistration<NvidiaPipelineOptions>(
-      "heddle-nvvm",
-      "Lower a program's kernels to the NVVM dialect, and drop its host",
-      [](OpPassManager &pm, const NvidiaPipelineOptions &options) {
-        buildPipeline(pm, options.get());
-      });
 }

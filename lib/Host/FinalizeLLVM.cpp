@@ -94,7 +94,7 @@ struct FinalizeLLVMPass : heddle::impl::FinalizeLLVMBase<FinalizeLLVMPass> {
 
     auto isLeft = [&](Operation *op) {
       return op != module && !isa<LLVM::LLVMDialect>(op->getDialect()) &&
-             !isNvvmOp(op);
+             !isNvvmOp(op) && !isRocdlOp(op);
     };
     // A cast is usually left because of another op, which says more.
     Operation *left = findOp(module, [&](Operation *op) {

@@ -55,8 +55,8 @@ private:
     // Only LLVM knows the target's padding.
     Value bytes = make<LLVM::PtrToIntOp>(getI64Type(),
                                          advance(zero(pointerType()), type, 1));
-    return words(
-        {spill(aggregate(type, fields)), bytes, i64(0), zero(pointerType())});
+    Value none = zero(pointerType());
+    return words({spill(aggregate(type, fields)), bytes, i64(0), none, none});
   }
 
   Value packForGpu(const KernelAbi &abi, ValueRange operands) {
@@ -69,8 +69,11 @@ private:
     Values buffers;
     for (Value operand : operands)
       buffers.append(pointees(operand));
-    return words(
-        {data, i64(offsets.back()), i64(std::ssize(buffers)), words(buffers)});
+    Values places =
+        llvm::map_to_vector(abi.getPointerOffsets(operands.getTypes()),
+                            [&](int64_t at) { return i64(at); });
+    return words({data, i64(offsets.back()), i64(std::ssize(buffers)),
+                  words(buffers), words(places)});
   }
 
   Operation *op;
@@ -164,7 +167,7 @@ struct LowerHostOpsPass : heddle::impl::LowerHostOpsBase<LowerHostOpsPass> {
       if (!launch || !forGpu)
         return std::nullopt;
       return KernelAbi(symbols.lookupSymbolIn(module, launch.getKernel()),
-                       barePointers);
+                       convention);
     };
     for (Operation *op : collect<Operation *>(module)) {
       // The CPU reaches all host memory.

@@ -29,6 +29,8 @@ static bool canSeeLaunches(Operation *op, SymbolTableCollection &symbols) {
 
 namespace {
 struct WatchHostPass : heddle::impl::WatchHostBase<WatchHostPass> {
+  using Base::Base;
+
   void watch(Operation *op, SymbolTableCollection &symbols) {
     AbiBuilder b(op);
     if (auto dealloc = dyn_cast<memref::DeallocOp>(op)) {
@@ -52,7 +54,7 @@ struct WatchHostPass : heddle::impl::WatchHostBase<WatchHostPass> {
           watch(op, symbols);
       if (function.isPublic()) {
         CodeBuilder b(function.getLoc(), &function.front());
-        b.call("heddleUseCuda", b.where());
+        b.call("heddleUseGpu", {b.where(), b.i32(api)});
       }
     }
   }

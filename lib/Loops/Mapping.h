@@ -8,7 +8,7 @@
 namespace heddle {
 
 struct Device {
-  bool isCpu() const { return capability == 0; }
+  bool isCpu() const { return capability == 0 && vectorBits > 0; }
 
   /// As in the options of heddle-offload.
   int capability;

@@ -297,7 +297,8 @@ private:
 std::optional<Product::Kernel>
 heddle::getTensorCoreKernel(Product &product, const Device &device) {
   Type element = product.getStoredType(Lhs);
-  if (!(element.isF16() || (element.isBF16() && device.capability >= 80)) ||
+  if (device.capability == 0 ||
+      !(element.isF16() || (element.isBF16() && device.capability >= 80)) ||
       element != product.getStoredType(Rhs) || !product.sumType.isF32() ||
       !product.isLinear())
     return std::nullopt;

@@ -80,7 +80,7 @@ Values AbiBuilder::pointees(Value value) {
   if (isa<MemRefType>(value.getType()))
     return {view(value)};
   // The runtime may know the buffer around it.
-  if (value.getType() == pointerType())
+  if (isa<LLVM::LLVMPointerType>(value.getType()))
     return {array(value, 1, i64(1))};
   if (!isa<UnrankedMemRefType>(value.getType()))
     return {};

@@ -399,6 +399,15 @@ Value CodeBuilder::call(StringRef callee, ValueRange arguments, Type result) {
       .getResult();
 }
 
+Value CodeBuilder::intrinsic(StringRef name, ValueRange arguments,
+                             Type result) {
+  if (result)
+    return make<LLVM::CallIntrinsicOp>(result, getStringAttr(name), arguments)
+        .getResults();
+  make<LLVM::CallIntrinsicOp>(getStringAttr(name), arguments);
+  return {};
+}
+
 Value CodeBuilder::string(StringRef text) { return make<StringOp>(text); }
 
 Value CodeBuilder::functionPointer(func::FuncOp function) {
@@ -425,10 +434,54 @@ Value CodeBuilder::dynamicSharedMemory() {
       workgroupType(ShapedType::kDynamic, getI8Type()));
 }
 
-Value CodeBuilder::laneId() {
-  return urem(make<ThreadIndexOp>(), abi::kSubgroupSize);
+Value CodeBuilder::threadCount() {
+  Values sizes = blockSizes();
+  return mul(mul(sizes[0], sizes[1]), sizes[2]);
 }
 
-Value CodeBuilder::subgroupId() {
-  return udiv(make<ThreadIndexOp>(), abi::kSubgroupSize);
+Value CodeBuilder::laneId(int64_t subgroupSize) {
+  return urem(make<ThreadIndexOp>(), subgroupSize);
+}
+
+Value CodeBuilder::subgroupId(int64_t subgroupSize) {
+  return udiv(make<ThreadIndexOp>(), subgroupSize);
+}
+
+Value CodeBuilder::moveByWords(Value value, function_ref<Value(Value)> move) {
+  Type type = value.getType();
+  Type word = getI32Type();
+  if (!type.isIntOrIndexOrFloat()) {
+    // Through memory, which LLVM removes.
+    int64_t count = llvm::divideCeilSigned(getByteSize(getStorageType(type)),
+                                           getByteSize(word));
+    Value slot = stackSlot(word, count);
+    slot.getDefiningOp<LLVM::AllocaOp>().setAlignment(abi::kBufferAlignment);
+    store(i32(0), advance(slot, word, count - 1));
+    store(value, slot);
+    for (int64_t i : llvm::seq(count)) {
+      Value at = advance(slot, word, i);
+      store(move(load(word, at)), at);
+    }
+    return load(type, slot);
+  }
+  if (!type.isSignlessInteger()) {
+    Type bits =
+        getIntegerType(type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
+    auto convert = [&](Value from, Type to) -> Value {
+      return isa<FloatType>(type) ? make<arith::BitcastOp>(to, from)
+             : type.isIndex()     ? castInteger(from, to)
+                                  : bridge(from, to);
+    };
+    return convert(moveByWords(convert(value, bits), move), type);
+  }
+  Value result = zero(type);
+  for (int64_t bit = 0; bit < type.getIntOrFloatBitWidth(); bit += 32) {
+    Value shift = integer(type, bit);
+    Value moved = move(castInteger(createOrFold<arith::ShRUIOp>(value, shift),
+                                   word, /*isSigned=*/false));
+    result = createOrFold<arith::OrIOp>(
+        result, createOrFold<arith::ShLIOp>(
+                    castInteger(moved, type, /*isSigned=*/false), shift));
+  }
+  return result;
 }

@@ -5,10 +5,24 @@
 using namespace mlir;
 using namespace heddle;
 
-bool heddle::canBeBarePointer(MemRefType type) {
+llvm::cl::ValuesClass heddle::getConventionNames() {
+  return llvm::cl::values(
+      clEnumValN(Convention::Descriptors, "descriptors", "All fields"),
+      clEnumValN(Convention::BarePointers, "bare-pointers",
+                 "A static memref is one pointer"),
+      clEnumValN(Convention::Compact, "compact", "Only the dynamic fields"));
+}
+
+SmallVector<int64_t> heddle::getMemRefFields(MemRefType type) {
   auto [strides, offset] = type.getStridesAndOffset();
-  return type.hasStaticShape() && ShapedType::isStaticShape(strides) &&
-         ShapedType::isStatic(offset);
+  SmallVector<int64_t> fields = {offset};
+  llvm::append_range(fields, type.getShape());
+  fields.append(strides);
+  return fields;
+}
+
+bool heddle::canBeBarePointer(MemRefType type) {
+  return ShapedType::isStaticShape(getMemRefFields(type));
 }
 
 /// The fields or elements of an LLVM type; nothing for a scalar.
@@ -59,9 +73,11 @@ static Value putTogether(CodeBuilder &b, Type type,
   return vector;
 }
 
-bool KernelAbi::isBare(Type argument) const {
+bool KernelAbi::isCompact(Type argument) const {
   auto memref = dyn_cast<MemRefType>(argument);
-  return barePointers && memref && canBeBarePointer(memref);
+  return memref &&
+         (convention == Convention::Compact ||
+          (convention == Convention::BarePointers && canBeBarePointer(memref)));
 }
 
 Type KernelAbi::getParameterType(Type argument, Type scalar) const {
@@ -72,14 +88,37 @@ Type KernelAbi::getParameterType(Type argument, Type scalar) const {
 
 SmallVector<Type> KernelAbi::getParameterTypes(TypeRange arguments) const {
   SmallVector<Type> parameters;
-  for (Type argument : arguments)
-    forEachScalar(isBare(argument)
-                      ? LLVM::LLVMPointerType::get(argument.getContext())
-                      : getLLVMType(argument),
-                  [&](Type scalar) {
-                    parameters.push_back(getParameterType(argument, scalar));
-                  });
+  for (Type argument : arguments) {
+    auto add = [&](Type scalar) {
+      parameters.push_back(getParameterType(argument, scalar));
+    };
+    if (!isCompact(argument)) {
+      forEachScalar(getLLVMType(argument), add);
+      continue;
+    }
+    add(LLVM::LLVMPointerType::get(argument.getContext()));
+    for (int64_t field : getMemRefFields(cast<MemRefType>(argument)))
+      if (ShapedType::isDynamic(field))
+        add(IntegerType::get(argument.getContext(), 64));
+  }
   return parameters;
+}
+
+SmallVector<int64_t> KernelAbi::getPointerOffsets(TypeRange arguments) const {
+  SmallVector<int64_t> offsets = getOffsets(getParameterTypes(arguments));
+  SmallVector<int64_t> result;
+  size_t first = 0;
+  for (Type argument : arguments) {
+    if (isa<UnrankedMemRefType>(argument))
+      result.push_back(-1);
+    // A descriptor's first field is its rank, or the pointer to free.
+    if (isCompact(argument) || isa<LLVM::LLVMPointerType>(argument))
+      result.push_back(offsets[first]);
+    else if (isa<BaseMemRefType>(argument))
+      result.push_back(offsets[first + 1]);
+    first += getParameterTypes(argument).size();
+  }
+  return result;
 }
 
 SmallVector<int64_t> KernelAbi::getOffsets(TypeRange parameters) {
@@ -96,13 +135,21 @@ Values KernelAbi::toParameters(CodeBuilder &b, ValueRange arguments) const {
   Values parameters;
   for (Value argument : arguments) {
     Type type = argument.getType();
-    takeApart(b,
-              isBare(type) ? b.make<BasePointerOp>(argument)
-                           : b.bridge(argument, getLLVMType(type)),
-              [&](Value scalar) {
-                parameters.push_back(b.castInteger(
-                    scalar, getParameterType(type, scalar.getType())));
-              });
+    auto add = [&](Value scalar) {
+      parameters.push_back(
+          b.castInteger(scalar, getParameterType(type, scalar.getType())));
+    };
+    if (!isCompact(type)) {
+      takeApart(b, b.bridge(argument, getLLVMType(type)), add);
+      continue;
+    }
+    add(b.make<BasePointerOp>(argument));
+    auto metadata = b.make<memref::ExtractStridedMetadataOp>(argument);
+    for (auto [field, value] :
+         llvm::zip(getMemRefFields(cast<MemRefType>(type)),
+                   metadata.getResults().drop_front()))
+      if (ShapedType::isDynamic(field))
+        add(b.toStorage(value));
   }
   return parameters;
 }
@@ -113,7 +160,7 @@ Values KernelAbi::toArguments(CodeBuilder &b, ValueRange parameters,
     return b.castInteger(parameters[position++], scalar);
   };
   return llvm::map_to_vector(arguments, [&](Type type) {
-    return isBare(type)
+    return isCompact(type)
                ? b.memrefAt(next(b.pointerType()), cast<MemRefType>(type))
                : b.bridge(putTogether(b, getLLVMType(type), next), type);
   });

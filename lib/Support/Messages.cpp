@@ -138,3 +138,9 @@ void heddle::guardDivisions(Operation *root,
     guard(b, isZero);
   }
 }
+
+void heddle::assertNoDivisionByZero(Operation *root) {
+  guardDivisions(root, [](CodeBuilder &b, Value isZero) {
+    b.make<cf::AssertOp>(b.negate(isZero), "integer division by zero");
+  });
+}

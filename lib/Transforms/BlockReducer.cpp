@@ -43,11 +43,6 @@ Value BlockReducer::pickRow() {
   return castInteger(row, getIndexType());
 }
 
-Value BlockReducer::threadCount() {
-  Values sizes = blockSizes();
-  return mul(mul(sizes[0], sizes[1]), sizes[2]);
-}
-
 Value BlockReducer::subgroupCount() {
   return udiv(add(threadCount(), traits.size - 1), traits.size);
 }

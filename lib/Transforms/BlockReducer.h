@@ -25,7 +25,6 @@ private:
 
   Slots makeSlots(Type element, Value row);
   Value pickRow();
-  Value threadCount();
   Value subgroupCount();
   void publish(Value value, Slots slots);
   Value fetch(Slots slots, Value subgroup);

@@ -2,7 +2,6 @@
 
 #include "BlockReducer.h"
 #include "heddle/Analysis/ShapeAnalysis.h"
-#include "heddle/Runtime/Abi.h"
 #include "heddle/Transforms/Convergence.h"
 #include "heddle/Transforms/Passes.h"
 
@@ -37,9 +36,7 @@ static void lowerWithinSubgroups(FunctionOpInterface function,
   BlockSize block = BlockSize::of(function);
   std::optional<ShapeAnalysis> shapes;
   if (auto kernel = dyn_cast<gpu::GPUFuncOp>(*function))
-    shapes.emplace(kernel, traits.size <= abi::kSubgroupSize
-                               ? ShapeAnalysis::Scope::Subgroup
-                               : ShapeAnalysis::Scope::Block);
+    shapes.emplace(kernel, ShapeAnalysis::Scope::Subgroup, traits.size);
   // Lowering makes values that the analysis does not know.
   SmallVector<std::pair<Operation *, Lanes>> reductions;
   function.walk([&](Operation *op) {

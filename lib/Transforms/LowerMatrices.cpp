@@ -60,12 +60,11 @@ private:
   /// In row-major order. Lanes past the end of a small matrix repeat its start.
   Values offsets(MMAMatrixType type) {
     int64_t count = computeProduct(type.getShape());
-    Value lane = laneId();
+    Value lane = laneId(lanes);
     Values result;
-    for (int64_t first = 0; first < count; first += abi::kSubgroupSize) {
+    for (int64_t first = 0; first < count; first += lanes) {
       Value offset = add(lane, first);
-      result.push_back(first + abi::kSubgroupSize > count ? urem(offset, count)
-                                                          : offset);
+      result.push_back(first + lanes > count ? urem(offset, count) : offset);
     }
     return result;
   }
@@ -73,7 +72,7 @@ private:
   /// Stores a matrix, as `type`, where the whole subgroup can read it.
   Value publish(Value matrix, Type type) {
     auto matrixType = cast<MMAMatrixType>(matrix.getType());
-    Value buffer = address(scratch(matrixType, type), {subgroupId()});
+    Value buffer = address(scratch(matrixType, type), {subgroupId(lanes)});
     for (auto [element, offset] :
          llvm::zip(elements(matrix), offsets(matrixType)))
       store(convert(element, type,
@@ -86,8 +85,7 @@ private:
   Value scratch(MMAMatrixType matrix, Type element) {
     FunctionOpInterface function = getFunction();
     MemRefType type = workgroupType(
-        {llvm::divideCeilSigned(BlockSize::of(function).maxThreads(),
-                                abi::kSubgroupSize),
+        {llvm::divideCeilSigned(BlockSize::of(function).maxThreads(), lanes),
          computeProduct(matrix.getShape())},
         element);
     StringAttr operand = getStringAttr(matrix.getOperand());
@@ -103,9 +101,12 @@ private:
 };
 
 struct LowerMatricesPass : heddle::impl::LowerMatricesBase<LowerMatricesPass> {
+  using Base::Base;
+
   void runOnOperation() override {
-    if (failed(lowerMatrices(getOperation(), [](Operation *op) {
-          return std::make_unique<PlainMatrixBuilder>(op);
+    if (failed(lowerMatrices(getOperation(), [&](Operation *op) {
+          return std::make_unique<PlainMatrixBuilder>(
+              op, std::min<int64_t>(subgroupSize, abi::kSubgroupSize));
         })))
       signalPassFailure();
   }

@@ -12,18 +12,29 @@ namespace heddle {
 using namespace mlir;
 using namespace heddle;
 
-static Value getLane(CodeBuilder &b) {
-  return b.castInteger(b.laneId(), b.getI32Type());
-}
+namespace {
+struct LaneBuilder : CodeBuilder {
+  LaneBuilder(Operation *op, int64_t size) : CodeBuilder(op), size(size) {}
 
-static Value exchange(CodeBuilder &b, Value value, Value lane,
-                      int64_t validLanes = abi::kSubgroupSize) {
-  return b.make<ExchangeOp>(value, b.urem(lane, abi::kSubgroupSize),
-                            validLanes);
-}
+  Value lane() { return castInteger(laneId(size), getI32Type()); }
+  Value exchange(Value value, Value lane, int64_t validLanes) {
+    return make<ExchangeOp>(value, urem(lane, size), validLanes);
+  }
 
-static Values lower(CodeBuilder &b, gpu::ShuffleOp op) {
-  Value lane = getLane(b);
+  int64_t size;
+};
+} // namespace
+
+static Values lower(LaneBuilder &b, gpu::ShuffleOp op) {
+  Value lane = b.lane();
+  Value first = b.i32(0);
+  // The dialect leaves open what the lanes past the width get. The upper half
+  // of 64 gets what it would as a subgroup of 32.
+  if (b.size > abi::kSubgroupSize)
+    first =
+        b.select(b.compare(Predicate::ule, op.getWidth(), abi::kSubgroupSize),
+                 b.bitAnd(lane, abi::kSubgroupSize), first);
+  lane = b.sub(lane, first);
   Value source = op.getOffset();
   switch (op.getMode()) {
   case gpu::ShuffleMode::XOR:
@@ -38,55 +49,56 @@ static Values lower(CodeBuilder &b, gpu::ShuffleOp op) {
   case gpu::ShuffleMode::IDX:
     break;
   }
-  Value width =
-      b.createOrFold<arith::MinUIOp>(op.getWidth(), b.i32(abi::kSubgroupSize));
+  Value width = b.createOrFold<arith::MinUIOp>(op.getWidth(), b.i32(b.size));
   Value valid = b.make<arith::AndIOp>(b.compare(Predicate::ult, lane, width),
                                       b.compare(Predicate::ult, source, width));
   // As on NVIDIA, a lane without a source keeps its own value.
-  Value result = exchange(b, op.getValue(), b.select(valid, source, lane));
+  Value result = b.exchange(
+      op.getValue(), b.add(b.select(valid, source, lane), first), b.size);
   int64_t offset = getConstantIntValue(op.getOffset()).value_or(-1);
-  if (getConstantIntValue(width) == abi::kSubgroupSize && offset >= 0 &&
-      offset < abi::kSubgroupSize)
+  if (getConstantIntValue(width) == b.size && offset >= 0 && offset < b.size)
     result.getDefiningOp()->setAttr(
         kShuffleAttr,
         b.getDenseI64ArrayAttr({std::to_underlying(op.getMode()), offset}));
-  return {result, valid};
+  return {result, b.bitAnd(valid, b.compare(Predicate::eq, first, 0))};
 }
 
-static Values lower(CodeBuilder &b, gpu::RotateOp op) {
-  Value lane = getLane(b);
+static Values lower(LaneBuilder &b, gpu::RotateOp op) {
+  Value lane = b.lane();
   int64_t width = op.getWidth();
   Value source = b.add(b.urem(b.add(lane, op.getOffset()), width),
                        b.sub(lane, b.urem(lane, width)));
-  return {exchange(b, op.getValue(), source, width),
+  return {b.exchange(op.getValue(), source, width),
           b.compare(Predicate::ult, lane, width)};
 }
 
-static Values lower(CodeBuilder &b, gpu::SubgroupBroadcastOp op) {
+static Values lower(LaneBuilder &b, gpu::SubgroupBroadcastOp op) {
   Value source = op.getLane();
   if (!source)
     source = b.make<gpu::SubgroupReduceOp>(
-        getLane(b), gpu::AllReduceOperation::MINUI, /*uniform=*/false);
-  return {exchange(b, op.getSrc(), source)};
+        b.lane(), gpu::AllReduceOperation::MINUI, /*uniform=*/false);
+  return {b.exchange(op.getSrc(), source, b.size)};
 }
 
-static Values lower(CodeBuilder &b, gpu::LaneIdOp) { return {b.laneId()}; }
-
-static Values lower(CodeBuilder &b, gpu::SubgroupIdOp) {
-  return {b.subgroupId()};
+static Values lower(LaneBuilder &b, gpu::LaneIdOp) {
+  return {b.laneId(b.size)};
 }
 
-static Values lower(CodeBuilder &b, gpu::SubgroupSizeOp) {
-  return {b.index(abi::kSubgroupSize)};
+static Values lower(LaneBuilder &b, gpu::SubgroupIdOp) {
+  return {b.subgroupId(b.size)};
 }
 
-static Values lower(CodeBuilder &b, gpu::NumSubgroupsOp) {
+static Values lower(LaneBuilder &b, gpu::SubgroupSizeOp) {
+  return {b.index(b.size)};
+}
+
+static Values lower(LaneBuilder &b, gpu::NumSubgroupsOp) {
   Values sizes = b.xyz<gpu::BlockDimOp>();
   Value threads = b.mul(b.mul(sizes[0], sizes[1]), sizes[2]);
-  return {b.udiv(b.add(threads, abi::kSubgroupSize - 1), abi::kSubgroupSize)};
+  return {b.udiv(b.add(threads, b.size - 1), b.size)};
 }
 
-static Values lower(CodeBuilder &b, gpu::GlobalIdOp op) {
+static Values lower(LaneBuilder &b, gpu::GlobalIdOp op) {
   gpu::Dimension dim = op.getDimension();
   Value block = b.make<gpu::BlockIdOp>(dim);
   Value first = b.mul(block, b.make<gpu::BlockDimOp>(dim));
@@ -100,31 +112,67 @@ static Values divideByCluster(CodeBuilder &b, gpu::Dimension dim) {
   return {b.make<DivideOp>(blocks, b.make<gpu::ClusterDimBlocksOp>(dim))};
 }
 
-static Values lower(CodeBuilder &b, gpu::ClusterIdOp op) {
+static Values lower(LaneBuilder &b, gpu::ClusterIdOp op) {
   return divideByCluster<gpu::BlockIdOp, arith::DivUIOp>(b, op.getDimension());
 }
 
-static Values lower(CodeBuilder &b, gpu::ClusterBlockIdOp op) {
+static Values lower(LaneBuilder &b, gpu::ClusterBlockIdOp op) {
   return divideByCluster<gpu::BlockIdOp, arith::RemUIOp>(b, op.getDimension());
 }
 
-static Values lower(CodeBuilder &b, gpu::ClusterDimOp op) {
+static Values lower(LaneBuilder &b, gpu::ClusterDimOp op) {
   return divideByCluster<gpu::GridDimOp, arith::DivUIOp>(b, op.getDimension());
+}
+
+/// With 32 lanes or more, a width that is too large means all of them.
+static LogicalResult verifyWidths(gpu::GPUModuleOp module, int64_t size) {
+  if (size >= abi::kSubgroupSize)
+    return success();
+  auto verify = [&](Operation *op, int64_t lanes) -> LogicalResult {
+    if (lanes <= size)
+      return success();
+    return op->emitError() << "'" << op->getName() << "' needs " << lanes
+                           << " lanes, but a subgroup has " << size;
+  };
+  auto verifyAtRunTime = [&](Operation *op, Value lanes) {
+    if (std::optional<int64_t> known = getConstantIntValue(lanes))
+      return verify(op, *known);
+    CodeBuilder b(op);
+    b.make<cf::AssertOp>(b.compare(Predicate::ule, lanes, size),
+                         "this needs more lanes than a subgroup's " +
+                             std::to_string(size));
+    return success();
+  };
+  for (Operation *op : collect<Operation *>(module)) {
+    auto shuffle = dyn_cast<gpu::ShuffleOp>(op);
+    auto rotate = dyn_cast<gpu::RotateOp>(op);
+    auto broadcast = dyn_cast<gpu::SubgroupBroadcastOp>(op);
+    if ((shuffle && failed(verifyAtRunTime(op, shuffle.getWidth()))) ||
+        (rotate && failed(verify(op, rotate.getWidth()))) ||
+        (broadcast && broadcast.getLane() &&
+         failed(
+             verifyAtRunTime(op, CodeBuilder(op).add(broadcast.getLane(), 1)))))
+      return failure();
+  }
+  return success();
 }
 
 namespace {
 struct LowerSubgroupOpsPass
     : heddle::impl::LowerSubgroupOpsBase<LowerSubgroupOpsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
-    if (failed(verifyClusters(getOperation(), abi::kSubgroupSize)))
+    if (failed(verifyClusters(getOperation(), subgroupSize)) ||
+        failed(verifyWidths(getOperation(), subgroupSize)))
       return signalPassFailure();
     for (Operation *op : collect<Operation *>(getOperation()))
       TypeSwitch<Operation *>(op)
           .Case<gpu::ShuffleOp, gpu::RotateOp, gpu::SubgroupBroadcastOp,
                 gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::SubgroupSizeOp,
                 gpu::NumSubgroupsOp, gpu::GlobalIdOp, gpu::ClusterIdOp,
-                gpu::ClusterBlockIdOp, gpu::ClusterDimOp>([](auto typed) {
-            CodeBuilder b(typed);
+                gpu::ClusterBlockIdOp, gpu::ClusterDimOp>([&](auto typed) {
+            LaneBuilder b(typed, subgroupSize);
             replaceOp(typed, lower(b, typed));
           });
   }

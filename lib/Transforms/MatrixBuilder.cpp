@@ -1,23 +1,22 @@
 // Spreads each subgroup_mma matrix over the threads of its subgroup.
 
 #include "heddle/Transforms/MatrixBuilder.h"
-#include "heddle/Runtime/Abi.h"
 
 using namespace mlir;
 using namespace heddle;
 
 using gpu::MMAMatrixType;
 
-static Type getSignless(Type type) {
+Type heddle::getSignless(Type type) {
   return type.isInteger()
              ? IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth())
              : type;
 }
 
-VectorType heddle::getFragmentType(MMAMatrixType type) {
-  return VectorType::get(llvm::divideCeilSigned(computeProduct(type.getShape()),
-                                                abi::kSubgroupSize),
-                         getSignless(type.getElementType()));
+VectorType MatrixBuilder::getFragmentType(MMAMatrixType type) {
+  return VectorType::get(
+      llvm::divideCeilSigned(computeProduct(type.getShape()), lanes),
+      getSignless(type.getElementType()));
 }
 
 Value MatrixBuilder::fragment(Value matrix) {
@@ -101,13 +100,12 @@ static Values lower(MatrixBuilder &b, gpu::SubgroupMmaComputeOp op) {
 }
 
 static Values lower(MatrixBuilder &b, gpu::SubgroupMmaConstantMatrixOp op) {
-  VectorType type = getFragmentType(op.getType());
+  VectorType type = b.getFragmentType(op.getType());
   Value element = b.bridge(op.getValue(), type.getElementType());
   return {b.matrix(op.getType(), Values(type.getNumElements(), element))};
 }
 
-/// The op does not say what several indices mean; they are added up.
-static Value getElementIndex(MatrixBuilder &b, ValueRange indices) {
+Value heddle::getElementIndex(CodeBuilder &b, ValueRange indices) {
   Value index = b.index(0);
   for (Value part : indices)
     index = b.add(index, part);
@@ -129,8 +127,7 @@ static Values lower(MatrixBuilder &b, gpu::SubgroupMmaInsertThreadLocalOp op) {
   return {b.bridge(fragment, op.getType())};
 }
 
-/// The arith op that does an elementwise op's work, and its operand count.
-static std::pair<StringRef, unsigned> describe(gpu::MMAElementwiseOp kind) {
+std::pair<StringRef, unsigned> heddle::getArithOp(gpu::MMAElementwiseOp kind) {
   using enum gpu::MMAElementwiseOp;
   switch (kind) {
   case ADDF:
@@ -166,31 +163,31 @@ static std::pair<StringRef, unsigned> describe(gpu::MMAElementwiseOp kind) {
 }
 
 static Values lower(MatrixBuilder &b, gpu::SubgroupMmaElementwiseOp op) {
-  VectorType type = getFragmentType(op.getType());
+  VectorType type = b.getFragmentType(op.getType());
   Values operands = llvm::map_to_vector(
       op.getArgs(), [&](Value matrix) { return b.fragment(matrix); });
   if (op.getOpType() == gpu::MMAElementwiseOp::NEGATES)
     operands.insert(operands.begin(), b.zero(type));
-  OperationState state(op.getLoc(), describe(op.getOpType()).first, operands,
+  OperationState state(op.getLoc(), getArithOp(op.getOpType()).first, operands,
                        type);
   return {b.bridge(b.OpBuilder::create(state)->getResult(0), op.getType())};
 }
 
-/// Upstream does not check the number of operands.
-static LogicalResult verifyOperands(gpu::SubgroupMmaElementwiseOp op) {
-  unsigned expected = describe(op.getOpType()).second;
-  if (op.getArgs().size() == expected)
-    return success();
-  return op.emitError() << "'" << stringifyEnum(op.getOpType()) << "' takes "
-                        << expected << " matrices, not " << op.getArgs().size();
+LogicalResult heddle::verifyMatrixOperands(Operation *root) {
+  for (auto op : collect<gpu::SubgroupMmaElementwiseOp>(root))
+    if (unsigned expected = getArithOp(op.getOpType()).second;
+        op.getArgs().size() != expected)
+      return op.emitError()
+             << "'" << stringifyEnum(op.getOpType()) << "' takes " << expected
+             << " matrices, not " << op.getArgs().size();
+  return success();
 }
 
 LogicalResult heddle::lowerMatrices(
     gpu::GPUModuleOp module,
     function_ref<std::unique_ptr<MatrixBuilder>(Operation *)> makeBuilder) {
-  for (auto op : collect<gpu::SubgroupMmaElementwiseOp>(module))
-    if (failed(verifyOperands(op)))
-      return failure();
+  if (failed(verifyMatrixOperands(module)))
+    return failure();
   for (Operation *op : collect<Operation *>(module))
     TypeSwitch<Operation *>(op)
         .Case<gpu::SubgroupMmaLoadMatrixOp, gpu::SubgroupMmaStoreMatrixOp,
@@ -200,9 +197,9 @@ LogicalResult heddle::lowerMatrices(
               gpu::SubgroupMmaElementwiseOp>([&](auto typed) {
           replaceOp(typed, lower(*makeBuilder(typed), typed));
         });
-  replaceTypes(module, [](Type type) -> Type {
+  replaceTypes(module, [&](Type type) -> Type {
     auto matrix = dyn_cast<MMAMatrixType>(type);
-    return matrix ? getFragmentType(matrix) : type;
+    return matrix ? makeBuilder(module)->getFragmentType(matrix) : type;
   });
   return success();
 }

@@ -16,24 +16,22 @@ static bool isHostVariable(Operation *op) {
          (!op->hasAttr("constant") || isExternal(cast<SymbolOpInterface>(op)));
 }
 
-/// What the host passes for the get_global or addressof `use`. A memref has a
-/// size, which tells the runtime what the kernel must reach.
-static Value buildOperand(CodeBuilder &b, Operation *use, Operation *global) {
-  Value address = b.clone(*use)->getResult(0);
+/// A memref has a size, which tells the runtime what the kernel must reach.
+static MemRefType getOperandType(Operation *global) {
   auto raw = dyn_cast<LLVM::GlobalOp>(global);
-  return raw ? b.memrefAt(address, MemRefType::get(getByteSize(raw.getType()),
-                                                   b.getI8Type()))
-             : address;
+  return raw ? MemRefType::get(getByteSize(raw.getType()),
+                               Builder(global).getI8Type())
+             : cast<memref::GlobalOp>(global).getType();
 }
 
 static void passTo(gpu::GPUFuncOp kernel, ArrayRef<gpu::LaunchFuncOp> launches,
                    Operation *global, ArrayRef<Operation *> uses) {
-  Type type;
+  MemRefType type = getOperandType(global);
   for (gpu::LaunchFuncOp launch : launches) {
     CodeBuilder b(launch);
-    Value operand = buildOperand(b, uses.front(), global);
-    launch.getKernelOperandsMutable().append(operand);
-    type = operand.getType();
+    Value address = b.clone(*uses.front())->getResult(0);
+    launch.getKernelOperandsMutable().append(
+        address.getType() == type ? address : b.memrefAt(address, type));
   }
   unsigned position = kernel.getNumArguments();
   (void)kernel.insertArgument(position, type, {}, global->getLoc());

@@ -2,27 +2,28 @@
 
 #include "CPU/Collectives.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <vector>
 
 namespace heddle::runtime::cpu {
 
-using abi::kSubgroupSize;
+using abi::kMaxSubgroupSize;
 using Requests = std::span<const Request *const>;
 /// A value for each lane, or null where the lane is absent.
-using Lanes = std::array<void *, kSubgroupSize>;
+using Lanes = std::array<void *, kMaxSubgroupSize>;
 
 static void exchange(Requests requests) {
   int64_t bytes = requests.front()->bytes;
-  std::vector<char> copies(kSubgroupSize * bytes);
+  std::vector<char> copies((requests.back()->lane + 1) * bytes);
   Lanes before{};
   for (const Request *request : requests)
     before[request->lane] = std::memcpy(copies.data() + request->lane * bytes,
                                         request->value, bytes);
   for (const Request *request : requests) {
     int32_t source = request->sourceLane;
-    if (source >= 0 && source < kSubgroupSize && before[source])
+    if (source >= 0 && source < kMaxSubgroupSize && before[source])
       std::memcpy(request->value, before[source], bytes);
   }
 }
@@ -42,8 +43,9 @@ static void reduce(Requests requests) {
 
   int32_t stride = first.clusterStride;
   int32_t span = first.clusterSize * stride;
+  int32_t end = std::ranges::max(requests, {}, &Request::lane)->lane + 1;
   for (int32_t distance = span / 2; distance >= stride; distance /= 2)
-    for (int32_t lane = 0; lane + distance < kSubgroupSize; ++lane)
+    for (int32_t lane = 0; lane + distance < end; ++lane)
       if (lane % span < distance)
         takeIn(lane, partial[lane + distance]);
 
@@ -53,7 +55,7 @@ static void reduce(Requests requests) {
   }
 }
 
-static void gather(Requests requests) {
+static void share(Requests requests) {
   for (const Request *from : requests) {
     int64_t offset = from->lane * from->bytes;
     for (const Request *to : requests)
@@ -72,7 +74,7 @@ void serve(Requests requests) {
   case Request::Reduce:
     return reduce(requests);
   case Request::Gather:
-    return gather(requests);
+    return share(requests);
   }
 }
 

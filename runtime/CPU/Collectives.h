@@ -28,7 +28,8 @@ struct Request {
   abi::Combiner combine = nullptr;
   int32_t clusterSize = 0;
   int32_t clusterStride = 0;
-  /// The lanes that a Gather waits for, unless they have returned.
+  /// The lanes that a Gather waits for, unless they have returned. If none, it
+  /// takes those that come.
   uint32_t members = 0;
   const char *where = nullptr;
   const std::function<bool()> *condition = nullptr;

@@ -47,7 +47,7 @@ struct Thread {
 
   bool waitsAtBarrier() const { return request.scope == abi::BarrierScope; }
   bool waitsForMembers() const {
-    return state == Waiting && request.kind == Request::Gather;
+    return state == Waiting && request.members != 0;
   }
   bool waitsForCondition() const {
     return state == Waiting && request.kind == Request::Until;
@@ -129,7 +129,7 @@ public:
     thread.site = site;
     thread.request = request;
     thread.request.thread = thread.number;
-    thread.request.lane = thread.number % abi::kSubgroupSize;
+    thread.request.lane = thread.number & (subgroupSize - 1);
     thread.waitingSince.reset();
     thread.state = Thread::Waiting;
     isEmulating |= !thread.waitsAtSite();
@@ -141,6 +141,7 @@ public:
     launch = &newLaunch;
     context = &blockContext;
     observer = launch->observer;
+    subgroupSize = static_cast<int32_t>(launch->kernel.subgroupSize);
     ++blockSerial;
     startThreads();
     for (int64_t pollingRounds = 0;;) {
@@ -237,7 +238,7 @@ private:
 
   void forEachSubgroup(auto visit) {
     for (Threads rest = block; !rest.empty();) {
-      size_t size = std::min<size_t>(rest.size(), abi::kSubgroupSize);
+      size_t size = std::min<size_t>(rest.size(), subgroupSize);
       visit(rest.first(size));
       rest = rest.subspan(size);
     }
@@ -360,6 +361,7 @@ private:
 
   BlockObserver *observer = nullptr;
   uint64_t progress = 0;
+  int32_t subgroupSize = 0;
   /// A Gather or an Until has been seen, which only emulated code asks for.
   bool isEmulating = false;
   abi::Context *context = nullptr;
@@ -411,7 +413,7 @@ void waitUntil(const char *where, const std::function<bool()> &condition) {
         0, {.kind = Request::Until, .where = where, .condition = &condition});
 }
 
-void waitForMembers(int32_t key, const Request &request) {
+void gather(int32_t key, const Request &request) {
   scheduler->wait(key, request);
 }
 

@@ -11,12 +11,13 @@ namespace heddle::runtime::cpu {
 /// Runs the block that `context` names, keeping its threadId up to date.
 void runReferenceBlock(const Launch &launch, abi::Context &context);
 
+const Launch &getRunningLaunch();
 /// The linear id of the thread that is running.
 int32_t getRunningThread();
 inline int32_t getRunningLane() {
-  return getRunningThread() % abi::kSubgroupSize;
+  return getRunningThread() %
+         static_cast<int32_t>(getRunningLaunch().kernel.subgroupSize);
 }
-const Launch &getRunningLaunch();
 /// Differs for each block that this OS thread runs.
 uint64_t getBlockSerial();
 
@@ -25,8 +26,9 @@ uint64_t getBlockSerial();
 void waitUntil(const char *where, const std::function<bool()> &condition);
 
 /// Makes the running thread wait for the Gather `request`, until all its
-/// members have one with the same `key` and members.
-void waitForMembers(int32_t key, const Request &request);
+/// members have one with the same `key` and members. Without members, `key` is
+/// a site.
+void gather(int32_t key, const Request &request);
 
 } // namespace heddle::runtime::cpu
 

@@ -33,11 +33,11 @@ auto meet(const char *where, int32_t opcode, uint32_t members, T operand) {
          lane, members);
   std::array<std::optional<T>, abi::kSubgroupSize> operands;
   operands[lane] = operand;
-  cpu::waitForMembers(opcode, {.kind = cpu::Request::Gather,
-                               .value = operands.data(),
-                               .bytes = sizeof(operands[0]),
-                               .members = members,
-                               .where = where});
+  cpu::gather(opcode, {.kind = cpu::Request::Gather,
+                       .value = operands.data(),
+                       .bytes = sizeof(operands[0]),
+                       .members = members,
+                       .where = where});
   return operands;
 }
 

@@ -1,7 +1,6 @@
 // The heddle command.
 
 #include "heddle/Driver/Driver.h"
-#include "heddle/Targets/NVIDIA/Architecture.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
@@ -15,6 +14,10 @@ using namespace llvm;
 using namespace heddle;
 
 namespace {
+enum class Target : uint8_t { Cpu, Cuda, Hip, Vulkan, Auto };
+static_assert(std::to_underlying(Target::Vulkan) ==
+              std::to_underlying(Backend::Vulkan));
+
 struct CommandLine {
   cl::OptionCategory category{"Options"};
   cl::SubCommand run{"run", "Run a program"};
@@ -31,13 +34,17 @@ struct CommandLine {
                             cl::desc("FILE"), cl::sub(compiling),
                             cl::sub(upgrade), cl::cat(category)};
   cl::opt<Target> target{
-      "target", cl::desc("Where kernels run"), cl::sub(compiling),
+      "target",
+      cl::desc("Where kernels run"),
+      cl::init(Target::Auto),
+      cl::sub(compiling),
       cl::cat(category),
-      cl::values(clEnumValN(Target::Auto, "auto", "The best that is there"),
-                 clEnumValN(Target::Cpu, "cpu", "This machine's cores"),
-                 clEnumValN(Target::Cuda, "cuda", "An NVIDIA GPU"),
-                 clEnumValN(Target::Hip, "hip", "Not yet available"),
-                 clEnumValN(Target::Vulkan, "vulkan", "Not yet available"))};
+      cl::values(
+          clEnumValN(Target::Auto, "auto", "The best that is there"),
+          clEnumValN(Target::Cpu, "cpu", "This machine's cores"),
+          clEnumValN(Target::Cuda, "cuda", "An NVIDIA GPU"),
+          clEnumValN(Target::Hip, "hip", "An AMD GPU"),
+          clEnumValN(Target::Vulkan, "vulkan", "Any device with Vulkan 1.3"))};
   cl::opt<Engine> engine{
       "engine", cl::desc("Use this CPU engine for every kernel"), cl::sub(run),
       cl::cat(category),
@@ -86,22 +93,32 @@ struct CommandLine {
   cl::opt<std::string> emulated{
       "as", cl::desc("Emulate this GPU's code on the CPU"),
       cl::value_desc("arch"), cl::sub(run), cl::cat(category)};
+  cl::opt<unsigned> subgroupSize{
+      "subgroup-size",
+      cl::desc("The lanes of a subgroup on the CPU (default: 32)"),
+      cl::value_desc("n"),
+      cl::init(abi::kSubgroupSize),
+      cl::sub(run),
+      cl::cat(category)};
   cl::opt<std::string> arch{"arch",
-                            cl::desc("The GPU's architecture (default: sm_75)"),
-                            cl::value_desc("arch"),
-                            cl::init("sm_75"),
-                            cl::sub(build),
+                            cl::desc("The GPU's architecture (default: sm_75 "
+                                     "or gfx942), or a Vulkan device's traits"),
+                            cl::value_desc("arch"), cl::sub(build),
                             cl::cat(category)};
   cl::opt<Artifact> artifact{
       "emit", cl::desc("What to write"), cl::sub(build), cl::cat(category),
-      cl::values(
-          clEnumValN(Artifact::Ptx, "ptx", "The kernels, as PTX (default)"),
-          clEnumValN(Artifact::Cubin, "cubin",
-                     "The kernels, assembled by ptxas"),
-          clEnumValN(Artifact::Llvm, "llvm",
-                     "LLVM IR: a GPU's kernels, or all for the CPU"),
-          clEnumValN(Artifact::HostLlvm, "host-llvm",
-                     "LLVM IR of the whole program"))};
+      cl::values(clEnumValN(Artifact::Ptx, "ptx",
+                            "The kernels, as PTX (default for cuda)"),
+                 clEnumValN(Artifact::Cubin, "cubin",
+                            "The kernels, assembled by ptxas"),
+                 clEnumValN(Artifact::Hsaco, "hsaco",
+                            "The kernels, as a code object (default for hip)"),
+                 clEnumValN(Artifact::Spirv, "spirv",
+                            "The kernels, as SPIR-V (default for vulkan)"),
+                 clEnumValN(Artifact::Llvm, "llvm",
+                            "LLVM IR: a GPU's kernels, or all for the CPU"),
+                 clEnumValN(Artifact::HostLlvm, "host-llvm",
+                            "LLVM IR of the whole program"))};
   cl::opt<bool> barePointers{"bare-pointers",
                              cl::desc("Pass a static memref as one pointer"),
                              cl::sub(lowering), cl::cat(category)};
@@ -143,19 +160,69 @@ static ExitStatus toStatus(LogicalResult result) {
   return succeeded(result) ? Success : Failure;
 }
 
+static std::optional<Backend> getTarget(const CommandLine &line) {
+  if (line.target != Target::Auto)
+    return static_cast<Backend>(line.target.getValue());
+  bool impliesCpu = line.check || line.engine != Engine::Auto ||
+                    line.subgroupSize.getNumOccurrences();
+  return impliesCpu ? std::optional(Backend::Cpu) : std::nullopt;
+}
+
+static Backend getEmulated(const CommandLine &line) {
+  if (!line.emulated.getNumOccurrences())
+    return Backend::Cpu;
+  return line.emulated.starts_with("gfx") ? Backend::Hip : Backend::Cuda;
+}
+
+static std::string getArch(const CommandLine &line) {
+  if (!line.build)
+    return line.emulated;
+  return line.arch.getNumOccurrences()
+             ? line.arch.getValue()
+             : getDefaultArch(getTarget(line).value_or(Backend::Cpu));
+}
+
+/// What each target can write besides the whole program, with its default
+/// first.
+static std::pair<std::vector<Artifact>, StringRef>
+getArtifacts(Backend target) {
+  using enum Artifact;
+  switch (target) {
+  case Backend::Cpu:
+    return {{Llvm}, "--target cpu needs --emit llvm"};
+  case Backend::Cuda:
+    return {{Ptx, Cubin, Llvm},
+            "--target cuda takes --emit ptx, cubin, llvm or host-llvm"};
+  case Backend::Hip:
+    return {{Hsaco, Llvm},
+            "--target hip takes --emit hsaco, llvm or host-llvm"};
+  case Backend::Vulkan:
+    return {{Spirv}, "--target vulkan takes --emit spirv or host-llvm"};
+  }
+  llvm_unreachable("unknown target");
+}
+
+static Artifact getArtifact(const CommandLine &line) {
+  Backend target = getTarget(line).value_or(Backend::Cpu);
+  return line.artifact.getNumOccurrences() || target == Backend::Cpu
+             ? line.artifact
+             : getArtifacts(target).first.front();
+}
+
 static std::string findBuildMisuse(const CommandLine &line) {
-  bool isForCpu = line.target == Target::Cpu;
-  if (line.target == Target::Auto)
+  std::optional<Backend> target = getTarget(line);
+  if (!target)
     return "build needs a --target";
   if (line.output.empty())
     return "build needs -o FILE, or -o - for standard output";
-  if (isForCpu &&
-      (line.artifact == Artifact::Ptx || line.artifact == Artifact::Cubin))
-    return "--target cpu needs --emit llvm";
-  if (isForCpu && line.arch.getNumOccurrences())
-    return "--arch is for a GPU; HEDDLE_CPU limits the CPU's instructions";
-  return line.target == Target::Cuda
-             ? toString(Architecture::parse(line.arch).takeError())
+  if (auto [artifacts, advice] = getArtifacts(*target);
+      getArtifact(line) != Artifact::HostLlvm &&
+      !is_contained(artifacts, getArtifact(line)))
+    return advice.str();
+  if (target != Backend::Cpu)
+    return toString(verifyArch(*target, getArch(line)));
+  return line.arch.getNumOccurrences()
+             ? "--arch is for a GPU; HEDDLE_CPU limits the CPU's instructions"
              : "";
 }
 
@@ -165,24 +232,36 @@ static std::string findMisuse(const CommandLine &line) {
     return "--tile needs --offload, and sizes of at least 1";
   if (line.build)
     return findBuildMisuse(line);
-  bool isEmulated = line.emulated.getNumOccurrences();
+  bool isEmulated = getEmulated(line) != Backend::Cpu;
+  bool isOnGpu = getTarget(line).value_or(Backend::Cpu) != Backend::Cpu;
+  if (!isPowerOf2_32(line.subgroupSize) ||
+      line.subgroupSize > abi::kMaxSubgroupSize)
+    return "--subgroup-size must be a power of two, up to 64";
+  if (line.subgroupSize != abi::kSubgroupSize &&
+      (isEmulated || isOnGpu || line.engine == Engine::Vector))
+    return "--subgroup-size is for the CPU's reference engine";
   if (line.engine == Engine::Vector && isEmulated)
     return "--as runs on the reference engine";
   if (isEmulated)
-    return toString(Architecture::parse(line.emulated).takeError());
-  if (line.target == Target::Cuda && line.check)
-    return "check runs on the CPU, not on --target cuda";
-  if (line.target == Target::Cuda && line.engine != Engine::Auto)
-    return "--engine is for the CPU, not for --target cuda";
+    return toString(verifyArch(getEmulated(line), line.emulated));
+  if (isOnGpu && line.check)
+    return "check runs on the CPU, not on a GPU";
+  if (isOnGpu && line.engine != Engine::Auto)
+    return "--engine is for the CPU, not for a GPU";
   return "";
 }
 
 static CompileOptions getCompileOptions(const CommandLine &line) {
-  bool impliesCpu = line.check || line.engine != Engine::Auto;
-  return {.target = line.target == Target::Auto && impliesCpu ? Target::Cpu
-                                                              : line.target,
-          .pipeline = {.engine = line.engine,
-                       .arch = line.build ? line.arch : line.emulated,
+  return {.target = getTarget(line),
+          .pipeline = {.backend = getEmulated(line),
+                       .delivery = getEmulated(line) == Backend::Cpu
+                                       ? Delivery::Launched
+                                       : Delivery::Emulated,
+                       .engine = line.subgroupSize == abi::kSubgroupSize
+                                     ? line.engine
+                                     : Engine::Reference,
+                       .arch = getArch(line),
+                       .subgroupSize = line.subgroupSize,
                        .indexWidth = line.indexWidth,
                        .offload = line.offload,
                        .tile = {line.tile.begin(), line.tile.end()},
@@ -205,7 +284,7 @@ static ExitStatus dispatch(const CommandLine &line) {
     return WrongUsage;
   }
   if (line.build)
-    return buildProgram(line.file, getCompileOptions(line), line.artifact,
+    return buildProgram(line.file, getCompileOptions(line), getArtifact(line),
                         line.output);
   RunOptions options = {getCompileOptions(line), line.entry, line.entryResult,
                         line.profile.getNumOccurrences() > 0, line.profile};

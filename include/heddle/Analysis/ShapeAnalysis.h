@@ -5,6 +5,7 @@
 
 #include "heddle/Analysis/Shape.h"
 #include "heddle/Dialect/HeddleOps.h"
+#include "heddle/Runtime/Abi.h"
 
 namespace heddle {
 
@@ -15,13 +16,14 @@ public:
   enum class Scope : uint8_t {
     /// Over all threads of the block. Shapes are uniform or varying.
     Block,
-    /// Over the 32 threads of each subgroup.
+    /// Over the threads of each subgroup.
     Subgroup,
     /// Over the lanes of each heddle.lanes.
     Lanes,
   };
 
-  ShapeAnalysis(mlir::gpu::GPUFuncOp kernel, Scope scope);
+  ShapeAnalysis(mlir::gpu::GPUFuncOp kernel, Scope scope,
+                int64_t subgroupSize = abi::kSubgroupSize);
 
   /// Varying for a value made after the analysis.
   const Shape &operator[](mlir::Value value) const;
@@ -43,6 +45,7 @@ private:
   void merge(mlir::ValueRange targets, mlir::ValueRange sources);
 
   Scope scope;
+  int64_t subgroupSize;
   BlockSize blockSize;
   llvm::DenseMap<mlir::Value, Shape> shapes;
   bool changed = false;

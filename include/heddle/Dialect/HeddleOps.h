@@ -65,7 +65,10 @@ bool isSubgroupOp(mlir::Operation *op);
 /// Whether `op` is of the NVVM dialect, or calls such an intrinsic.
 bool isNvvmOp(mlir::Operation *op);
 
-/// Whether `op` calls the emulation of a PTX instruction.
+/// Whether `op` is of the ROCDL dialect.
+bool isRocdlOp(mlir::Operation *op);
+
+/// Whether `op` calls the emulation of a GPU's instruction.
 bool isEmulatedOp(mlir::Operation *op);
 
 /// Whether `op` gives each thread its own id.

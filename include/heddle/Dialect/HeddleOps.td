@@ -123,9 +123,9 @@ def SubgroupBarrierOp : Heddle_Op<"subgroup_barrier"> {
 def ExchangeOp : Heddle_Op<"exchange", [AllTypesMatch<["value", "result"]>]> {
   let summary = "Reads a value from a lane of the subgroup";
   let description = [{
-    `lane` is below 32. Unlike `gpu.shuffle` this op is not pure, so no upstream
-    pass moves it across control flow. Lanes from `valid_lanes` on are told that
-    their result is not valid.
+    `lane` is below the subgroup's size. Unlike `gpu.shuffle` this op is not pure,
+    so no upstream pass moves it across control flow. Lanes from `valid_lanes` on
+    are told that their result is not valid.
   }];
   let arguments = (ins AnyType:$value, I32:$lane,
                        DefaultValuedAttr<I32Attr, "32">:$valid_lanes);
@@ -174,4 +174,48 @@ def LanesOp : Heddle_RegionOp<"lanes", [RecursiveMemoryEffects]> {
   let description = [{ The region's argument is the lane, from 0. }];
   let arguments = (ins I64Attr:$width);
   let assemblyFormat = "$width $region attr-dict";
+}
+
+//===----------------------------------------------------------------------===//
+// Vulkan
+//===----------------------------------------------------------------------===//
+
+def PushConstantsOp : Heddle_Op<"push_constants", [Pure]> {
+  let summary = "The address of the launch's push constants";
+  let arguments = (ins I64Attr:$bytes);
+  let results = (outs Pointer:$result);
+  let assemblyFormat = "$bytes attr-dict";
+}
+
+def ConstantBufferOp : Heddle_Op<"constant_buffer", [Pure]> {
+  let summary = "The address of a thread's own copy of some bytes";
+  let arguments = (ins DenseI8ArrayAttr:$bytes);
+  let results = (outs Pointer:$result);
+  let assemblyFormat = "$bytes attr-dict";
+}
+
+def ExitOp : Heddle_Op<"exit"> {
+  let summary = "Ends the thread. Only its block's terminator may follow";
+  let assemblyFormat = "attr-dict";
+}
+
+def LoadMatrixOp : Heddle_Op<"load_matrix"> {
+  let summary = "gpu.subgroup_mma_load_matrix, from an address";
+  let arguments = (ins Pointer:$address, I64Attr:$lead, UnitAttr:$transpose);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$address attr-dict `:` type($result)";
+}
+
+def StoreMatrixOp : Heddle_Op<"store_matrix"> {
+  let summary = "gpu.subgroup_mma_store_matrix, to an address";
+  let arguments = (ins AnyType:$matrix, Pointer:$address, I64Attr:$lead,
+                       UnitAttr:$transpose);
+  let assemblyFormat = "$matrix `,` $address attr-dict `:` type($matrix)";
+}
+
+def MatrixLengthOp : Heddle_Op<"matrix_length", [Pure]> {
+  let summary = "How many of a matrix's elements each thread holds";
+  let arguments = (ins AnyType:$matrix);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$matrix attr-dict `:` type($matrix)";
 }

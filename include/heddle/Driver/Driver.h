@@ -8,14 +8,14 @@
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/LogicalResult.h"
 
+#include <optional>
 #include <vector>
 
 namespace heddle {
 
-enum class Target : uint8_t { Auto, Cpu, Cuda, Hip, Vulkan };
-
 struct CompileOptions {
-  Target target = Target::Auto;
+  /// Nothing stands for the best that is there.
+  std::optional<Backend> target = {};
   /// The driver fills in what follows from the target and the machine.
   PipelineOptions pipeline = {};
   /// LLVM's data layout for the host; the machine's if empty.
@@ -37,6 +37,8 @@ struct RunOptions : CompileOptions {
 enum class Artifact : uint8_t {
   Ptx,
   Cubin,
+  Hsaco,
+  Spirv,
   /// For a GPU the kernels, and for the CPU the whole program.
   Llvm,
   /// The whole program, with the code for a GPU as data.
@@ -53,8 +55,7 @@ struct ReportOptions {
   std::string path;
 };
 
-/// Compiles and runs the program in `path`. If the options name an
-/// architecture, that is emulated. A run that fails ends the process.
+/// Compiles and runs the program in `path`. A run that fails ends the process.
 llvm::LogicalResult runProgram(llvm::StringRef path, const RunOptions &options);
 
 /// Runs the program with every check on, and reports what they find. A run that

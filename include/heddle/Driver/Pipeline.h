@@ -3,7 +3,10 @@
 #ifndef HEDDLE_DRIVER_PIPELINE_H
 #define HEDDLE_DRIVER_PIPELINE_H
 
+#include "heddle/Runtime/Abi.h"
+
 #include "llvm/Support/CodeGen.h"
+#include "llvm/Support/Error.h"
 
 #include <cstdint>
 #include <string>
@@ -25,27 +28,37 @@ enum class Engine : uint8_t {
 
 enum class IndexWidth : uint8_t { Auto, Narrow, Wide };
 
-/// What becomes of the kernels.
-enum class Backend : uint8_t {
-  Cpu,
-  /// PTX, which the host launches.
-  Cuda,
-  /// NVVM, on the reference engine.
-  EmulatedCuda,
-  /// NVVM for others to launch. The host is dropped.
-  ExportedCuda,
+/// What kernels are compiled for.
+enum class Backend : uint8_t { Cpu, Cuda, Hip, Vulkan };
+
+/// What becomes of a GPU's code.
+enum class Delivery : uint8_t {
+  /// The host launches it.
+  Launched,
+  /// The reference engine runs it, as NVVM or ROCDL.
+  Emulated,
+  /// Others will launch it. The host is dropped.
+  Exported,
 };
 
 struct PipelineOptions {
   /// Differs wherever the options do.
   std::string getKey() const;
+  int64_t getSubgroupSize() const;
+  bool isLaunchedOnGpu() const {
+    return backend != Backend::Cpu && delivery == Delivery::Launched;
+  }
+  bool isExported() const { return delivery == Delivery::Exported; }
 
   Backend backend = Backend::Cpu;
+  Delivery delivery = Delivery::Launched;
   Engine engine = Engine::Auto;
   /// As in Machine.
   std::string instructions = {};
-  /// Of a GPU, such as "sm_90".
+  /// Of a GPU, such as "sm_90", or a Vulkan device's traits.
   std::string arch = {};
+  /// On the CPU. Only the reference engine takes another.
+  int64_t subgroupSize = abi::kSubgroupSize;
   /// Refuses kernels that a GPU may prove unable to run.
   bool isCautious = false;
   /// Sends events to the checker, from the reference engine.
@@ -60,6 +73,10 @@ struct PipelineOptions {
   bool alignedAlloc = false;
   llvm::CodeGenOptLevel optLevel = llvm::CodeGenOptLevel::Aggressive;
 };
+
+/// Fails unless `arch` is one that the GPU `backend` takes.
+llvm::Error verifyArch(Backend backend, llvm::StringRef arch);
+std::string getDefaultArch(Backend backend);
 
 /// On a builtin.module, which ends up in the LLVM dialect.
 void buildPipeline(mlir::OpPassManager &pm, const PipelineOptions &options);

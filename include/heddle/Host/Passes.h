@@ -3,7 +3,7 @@
 #ifndef HEDDLE_HOST_PASSES_H
 #define HEDDLE_HOST_PASSES_H
 
-#include "heddle/Dialect/HeddleOps.h"
+#include "heddle/Support/KernelAbi.h"
 
 namespace heddle {
 

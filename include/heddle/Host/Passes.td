@@ -16,8 +16,9 @@ def LowerHostOps : HeddlePass<"heddle-lower-host-ops"> {
   let options = [
     Option<"forGpu", "for-gpu", "bool", "false",
            "Pass scalar parameters, and tell the runtime what kernels reach">,
-    Option<"barePointers", "bare-pointers", "bool", "false",
-           "With for-gpu: pass a static memref as one pointer">
+    Option<"convention", "convention", "::heddle::Convention",
+           "::heddle::Convention::Descriptors", "With for-gpu: how memrefs are passed",
+           "::heddle::getConventionNames()">
   ];
 }
 
@@ -28,6 +29,7 @@ def WatchHost : HeddlePass<"heddle-watch-host"> {
     finish launches before the host calls a library, prints or meets another
     thread. Public functions first select the device.
   }];
+  let options = [Option<"api", "api", "int", "0", "The device, as an abi::Api">];
 }
 
 def SetConventions : HeddlePass<"heddle-set-conventions"> {
@@ -60,6 +62,7 @@ def PrepareForLLVM : HeddlePass<"heddle-prepare-for-llvm"> {
 def FinalizeLLVM : HeddlePass<"heddle-finalize-llvm"> {
   let summary = "Lower Heddle's last ops, and refuse what is not yet LLVM";
   let description = [{
-    Runs after upstream's conversions to the LLVM dialect. Lets NVVM ops pass.
+    Runs after upstream's conversions to the LLVM dialect. Lets NVVM and ROCDL
+    ops pass.
   }];
 }

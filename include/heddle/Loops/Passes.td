@@ -32,8 +32,8 @@ def Offload : HeddlePass<"heddle-offload"> {
   let dependentDialects = ["::heddle::HeddleDialect", "::mlir::affine::AffineDialect",
                            "::mlir::NVVM::NVVMDialect"];
   let options = [
-    Option<"capability", "sm", "int", "0", "An NVIDIA GPU's number, such as 90; 0 for the CPU">,
-    Option<"vectorBits", "vector-bits", "int64_t", "256", "The width of the CPU's registers">,
+    Option<"capability", "sm", "int", "0", "An NVIDIA GPU's number, such as 90; else 0">,
+    Option<"vectorBits", "vector-bits", "int64_t", "256", "The width of the CPU's registers; 0 for any GPU">,
     ListOption<"tile", "tile", "int64_t", "The points of a block, outermost loop first">,
     Option<"registers", "register", "bool", "false", "Register the memory that each launch uses">
   ];

@@ -4,6 +4,7 @@
 #define HEDDLE_SUPPORT_CODEBUILDER_H
 
 #include "heddle/Dialect/HeddleOps.h"
+#include "heddle/Runtime/Abi.h"
 #include "heddle/Support/Types.h"
 
 namespace heddle {
@@ -41,6 +42,14 @@ public:
   template <typename OpT, typename... Args>
   OpT make(Args &&...args) {
     return OpT::create(*this, getLoc(), std::forward<Args>(args)...);
+  }
+
+  /// For ops that come from a table. Returns the one result.
+  Value makeNamed(const llvm::Twine &name, ValueRange operands, Type type,
+                  llvm::ArrayRef<mlir::NamedAttribute> attributes = {}) {
+    return OpBuilder::create(getLoc(), getStringAttr(name), operands, type,
+                             attributes)
+        ->getResult(0);
   }
 
   /// The function that holds the insertion point.
@@ -146,6 +155,8 @@ public:
 
   /// Calls a C function. Returns null if `result` is null.
   Value call(llvm::StringRef callee, ValueRange arguments, Type result = {});
+  /// The same, for one of LLVM's intrinsics.
+  Value intrinsic(llvm::StringRef name, ValueRange arguments, Type result = {});
   Value string(llvm::StringRef text);
   /// The current location, as the runtime's `where`.
   Value where() { return string(formatLocation(getLoc())); }
@@ -162,8 +173,11 @@ public:
   /// With constants for what is known of them.
   Values blockSizes();
   Value dynamicSharedMemory();
-  Value laneId();
-  Value subgroupId();
+  Value threadCount();
+  Value laneId(int64_t subgroupSize = abi::kSubgroupSize);
+  Value subgroupId(int64_t subgroupSize = abi::kSubgroupSize);
+  /// Applies `move`, which takes an i32 to another lane, to all of `value`.
+  Value moveByWords(Value value, llvm::function_ref<Value(Value)> move);
 };
 
 } // namespace heddle

@@ -34,6 +34,8 @@ struct Origin {
 void guardDivisions(
     mlir::Operation *root,
     llvm::function_ref<void(CodeBuilder &, mlir::Value isZero)> guard);
+/// Guards each with a cf.assert.
+void assertNoDivisionByZero(mlir::Operation *root);
 
 } // namespace heddle
 

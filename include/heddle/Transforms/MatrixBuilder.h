@@ -7,10 +7,12 @@
 
 namespace heddle {
 
-/// A thread holds a fragment of each matrix: a vector of 1/32 of its elements.
+/// A thread holds a fragment of each matrix: a vector of some of its elements.
 class MatrixBuilder : public CodeBuilder {
 public:
-  using CodeBuilder::CodeBuilder;
+  /// `lanes` threads share each matrix.
+  MatrixBuilder(mlir::Operation *op, int64_t lanes)
+      : CodeBuilder(op), lanes(lanes) {}
   virtual ~MatrixBuilder() = default;
 
   struct Position {
@@ -33,6 +35,8 @@ public:
   /// sums have at least 32 bits.
   virtual Values multiply(mlir::gpu::SubgroupMmaComputeOp op,
                           const Values &sums) = 0;
+  /// An even share of the elements, unless the target repeats some.
+  virtual mlir::VectorType getFragmentType(mlir::gpu::MMAMatrixType type);
   virtual Values loadElements(const Place &place);
   virtual void storeElements(const Place &place, const Values &elements);
 
@@ -42,9 +46,21 @@ public:
   Value matrix(Type type, ValueRange elements);
   /// Between two integer types, or two float types.
   Value convert(Value element, Type type, bool isUnsigned = false);
+
+  int64_t lanes;
 };
 
-mlir::VectorType getFragmentType(mlir::gpu::MMAMatrixType type);
+mlir::Type getSignless(mlir::Type type);
+
+/// Checks the operands of the elementwise ops, which upstream does not.
+mlir::LogicalResult verifyMatrixOperands(mlir::Operation *root);
+
+/// The arith op that does an elementwise op's work, and its operand count.
+std::pair<llvm::StringRef, unsigned>
+getArithOp(mlir::gpu::MMAElementwiseOp kind);
+
+/// The op does not say what several indices mean; they are added up.
+mlir::Value getElementIndex(CodeBuilder &b, mlir::ValueRange indices);
 
 /// Replaces each subgroup_mma op, with the builder that `makeBuilder` puts
 /// there.

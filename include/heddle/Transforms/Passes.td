@@ -6,6 +6,10 @@ class HeddlePass<string name, string op> : Pass<name, op> {
   let dependentDialects = ["::heddle::HeddleDialect"];
 }
 class DevicePass<string name> : HeddlePass<name, "::mlir::gpu::GPUModuleOp">;
+class KernelPass<string name> : HeddlePass<name, "::mlir::gpu::GPUFuncOp">;
+
+def SubgroupSize : Option<"subgroupSize", "subgroup-size", "int64_t", "32",
+                          "A power of two, up to 64">;
 
 def CheckSupport : HeddlePass<"heddle-check-support", "::mlir::ModuleOp"> {
   let summary = "Refuse the first op that Heddle cannot run";
@@ -78,6 +82,10 @@ def StructureHost : HeddlePass<"heddle-structure-host", "::mlir::ModuleOp"> {
 
 def LowerSubgroupOps : DevicePass<"heddle-lower-subgroup-ops"> {
   let summary = "Express shuffles as exchanges, and derived ids as arithmetic";
+  let description = [{
+    Refuses a shuffle that is wider than a subgroup of fewer than 32 lanes.
+  }];
+  let options = [SubgroupSize];
 }
 
 def PlaceMemory : DevicePass<"heddle-place-memory"> {
@@ -92,9 +100,11 @@ def PlaceMemory : DevicePass<"heddle-place-memory"> {
 def LowerMatrices : DevicePass<"heddle-lower-matrices"> {
   let summary = "Spread each subgroup_mma matrix over the subgroup's threads";
   let description = [{
-    Element `i` of lane `l` is element `32 * i + l` of the matrix, in row-major
-    order. A product passes its operands through workgroup memory.
+    With `n` lanes, element `i` of lane `l` is element `n * i + l` of the matrix, in
+    row-major order. A product passes its operands through workgroup memory. Each
+    half of 64 lanes works alone, so that a program which assumes 32 is right too.
   }];
+  let options = [SubgroupSize];
 }
 
 def LowerCollectives : DevicePass<"heddle-lower-collectives"> {
@@ -107,8 +117,7 @@ def LowerCollectives : DevicePass<"heddle-lower-collectives"> {
     structured kernels.
   }];
   let options = [
-    Option<"subgroupSize", "subgroup-size", "int64_t", "32",
-           "A power of two, up to 64">,
+    SubgroupSize,
     Option<"nativeIntegers", "native-integers", "bool", "false",
            "One instruction reduces i32 over a subgroup, except by mul">,
     Option<"nativeExtrema", "native-extrema", "bool", "false",
@@ -144,5 +153,24 @@ def MergeKernels : HeddlePass<"heddle-merge-kernels", "::mlir::ModuleOp"> {
   let description = [{
     Kernels get distinct names that are C identifiers. Each keeps its own, if
     that is one and is free.
+  }];
+}
+
+def Simplify : KernelPass<"heddle-simplify"> {
+  let summary = "Canonicalize, and remove common subexpressions";
+  let description = [{
+    Leaves out upstream's patterns for `arith.index_cast`, which lose truncations.
+  }];
+}
+
+def ScalarizeVectors : KernelPass<"heddle-scalarize-vectors"> {
+  let summary = "Split each thread's vectors into scalars";
+}
+
+def FlattenMemRefs : KernelPass<"heddle-flatten-memrefs"> {
+  let summary = "Split memrefs into a pointer, an offset, sizes and strides";
+  let description = [{
+    Assumes that `expand-strided-metadata` has run. Afterwards a thread holds
+    only scalars; a kernel for which that fails is refused.
   }];
 }

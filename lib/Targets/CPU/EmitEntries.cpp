@@ -198,7 +198,8 @@ static func::FuncOp buildEntry(gpu::GPUFuncOp kernel, Needs &needs) {
 
 /// Gives the descriptor that host lowering declared its abi::Kernel.
 static void defineDescriptor(LLVM::GlobalOp global, gpu::GPUFuncOp kernel,
-                             func::FuncOp entry, const Needs &needs) {
+                             func::FuncOp entry, const Needs &needs,
+                             int64_t subgroupSize) {
   defineStruct(global, kernel.getLoc(), [&](CodeBuilder &b) {
     Value none = b.zero(b.pointerType());
     return Values{b.functionPointer(entry),
@@ -209,7 +210,8 @@ static void defineDescriptor(LLVM::GlobalOp global, gpu::GPUFuncOp kernel,
                   b.i64(needs.privateBytes),
                   b.i64(0),
                   none,
-                  none};
+                  none,
+                  b.i64(subgroupSize)};
   });
 }
 
@@ -231,7 +233,8 @@ static void qualifySymbols(gpu::GPUModuleOp device) {
   }
 }
 
-static void dissolve(gpu::GPUModuleOp device, SymbolTable &host) {
+static void dissolve(gpu::GPUModuleOp device, SymbolTable &host,
+                     int64_t subgroupSize) {
   SmallVector<std::pair<gpu::GPUFuncOp, LLVM::GlobalOp>> kernels;
   for (auto kernel : device.getOps<gpu::GPUFuncOp>())
     kernels.emplace_back(kernel, host.lookup<LLVM::GlobalOp>(getDescriptorName(
@@ -264,7 +267,7 @@ static void dissolve(gpu::GPUModuleOp device, SymbolTable &host) {
     needs.add(kernel);
     if (descriptor) {
       func::FuncOp entry = buildEntry(kernel, needs);
-      defineDescriptor(descriptor, kernel, entry, needs);
+      defineDescriptor(descriptor, kernel, entry, needs, subgroupSize);
     }
     kernel.erase();
   }
@@ -280,10 +283,12 @@ static void dissolve(gpu::GPUModuleOp device, SymbolTable &host) {
 
 namespace {
 struct EmitEntriesPass : heddle::impl::EmitEntriesBase<EmitEntriesPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     SymbolTable host(getOperation());
     for (auto device : collect<gpu::GPUModuleOp>(getOperation()))
-      dissolve(device, host);
+      dissolve(device, host, subgroupSize);
   }
 };
 } // namespace

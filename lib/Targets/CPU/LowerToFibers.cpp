@@ -17,8 +17,10 @@ namespace {
 /// brings them together again after a branch.
 class FiberLowering {
 public:
-  FiberLowering(gpu::GPUModuleOp module, bool strictBarriers)
-      : symbols(module), strictBarriers(strictBarriers) {
+  FiberLowering(gpu::GPUModuleOp module, int64_t subgroupSize,
+                bool strictBarriers)
+      : symbols(module), subgroupSize(subgroupSize),
+        strictBarriers(strictBarriers) {
     for (auto function : module.getOps<func::FuncOp>())
       if (findOp(function, isCollective))
         calleesHaveSites = true;
@@ -107,7 +109,7 @@ private:
     if (auto exchange = dyn_cast<ExchangeOp>(op)) {
       b.call("heddleExchange", {nextSite(b), slot, bytes, exchange.getLane()});
     } else {
-      int64_t size = abi::kSubgroupSize;
+      int64_t size = subgroupSize;
       int64_t stride = 1;
       if (auto reduce = dyn_cast<gpu::SubgroupReduceOp>(op)) {
         size = reduce.getClusterSize().value_or(size);
@@ -122,6 +124,7 @@ private:
   }
 
   SymbolTable symbols;
+  int64_t subgroupSize;
   bool strictBarriers;
   bool calleesHaveSites = false;
   int32_t numSites = 0;
@@ -131,7 +134,7 @@ struct LowerToFibersPass : heddle::impl::LowerToFibersBase<LowerToFibersPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    FiberLowering lowering(getOperation(), strictBarriers);
+    FiberLowering lowering(getOperation(), subgroupSize, strictBarriers);
     for (auto function : collect<FunctionOpInterface>(getOperation()))
       lowering.lower(function);
     for (ThreadIndexOp op : collect<ThreadIndexOp>(getOperation())) {

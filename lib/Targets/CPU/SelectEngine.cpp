@@ -1,6 +1,7 @@
 // Puts each kernel on the vector engine, if that can take it.
 
 #include "heddle/Targets/CPU/Passes.h"
+#include "heddle/Transforms/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"

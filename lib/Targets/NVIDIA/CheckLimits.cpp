@@ -1,8 +1,6 @@
-// Refuses what the CPU can run and an NVIDIA GPU cannot.
+// Refuses the launches and NVVM ops that an architecture cannot run.
 
-#include "heddle/Analysis/Polling.h"
 #include "heddle/Runtime/Abi.h"
-#include "heddle/Support/KernelAbi.h"
 #include "heddle/Targets/NVIDIA/Architecture.h"
 #include "heddle/Targets/NVIDIA/Passes.h"
 
@@ -34,10 +32,6 @@ static LogicalResult verifyLaunch(gpu::LaunchFuncOp launch,
   return success();
 }
 
-static bool isSuppliedByDriver(StringRef name) {
-  return name == "malloc" || name == "free" || name.starts_with("llvm.");
-}
-
 /// The first architecture that has the NVVM op.
 static int getLeastArchitecture(Operation *op) {
   if (auto product = dyn_cast<NVVM::MmaOp>(op)) {
@@ -61,8 +55,7 @@ static int getLeastArchitecture(Operation *op) {
              : 75;
 }
 
-static LogicalResult verifyDeviceOp(Operation *op, const Architecture &arch,
-                                    SymbolTableCollection &symbols) {
+static LogicalResult verifyDeviceOp(Operation *op, const Architecture &arch) {
   if (op->getName().getStringRef().starts_with("nvvm.wgmma") &&
       arch.name != "sm_90a")
     return op->emitError() << "'" << op->getName() << "' needs sm_90a, not "
@@ -71,54 +64,7 @@ static LogicalResult verifyDeviceOp(Operation *op, const Architecture &arch,
     return op->emitError() << "'" << op->getName() << "' needs sm_"
                            << getLeastArchitecture(op) << " or later, not "
                            << arch.name;
-  for (Type type : op->getResultTypes())
-    if (auto real = dyn_cast<FloatType>(getElementTypeOrSelf(type));
-        real && real.getWidth() > 64)
-      return op->emitError() << "a GPU cannot compute with " << real;
-  if (auto kernel = dyn_cast<gpu::GPUFuncOp>(op)) {
-    KernelAbi abi(kernel, /*barePointers=*/false);
-    int64_t bytes =
-        KernelAbi::getOffsets(abi.getParameterTypes(kernel.getArgumentTypes()))
-            .back();
-    if (bytes > KernelAbi::kMaxBytes)
-      return op->emitError()
-             << "the kernel's arguments take " << bytes
-             << " bytes; a GPU's limit is " << KernelAbi::kMaxBytes;
-  }
-  auto call = dyn_cast<CallOpInterface>(op);
-  auto callee = dyn_cast_if_present<FunctionOpInterface>(
-      call ? call.resolveCallableInTable(&symbols) : nullptr);
-  if (callee && callee.isExternal() && !isSuppliedByDriver(callee.getName()))
-    return op->emitError() << "a GPU cannot call the host's function '"
-                           << callee.getName() << "'";
   return success();
-}
-
-/// What the CPU always has room for, or always lets finish.
-static bool isRisky(Operation *op) {
-  if (auto loop = dyn_cast<scf::WhileOp>(op))
-    return isPollingLoop(loop);
-  if (auto alloca = dyn_cast<memref::AllocaOp>(op))
-    return !alloca.getType().hasStaticShape();
-  if (auto alloc = dyn_cast<memref::AllocOp>(op))
-    return !isWorkgroupMemory(alloc.getType());
-  return isa<CallOpInterface, LLVM::InlineAsmOp, LLVM::IntToPtrOp>(op);
-}
-
-/// Whether `launch` is sure to print no more than a GPU keeps.
-static bool printsLittle(gpu::LaunchFuncOp launch, gpu::GPUFuncOp kernel) {
-  auto prints = collect<gpu::PrintfOp>(kernel);
-  uint64_t calls = prints.size();
-  for (gpu::KernelDim3 sizes :
-       {launch.getGridSizeOperandValues(), launch.getBlockSizeOperandValues()})
-    for (Value size : {sizes.x, sizes.y, sizes.z})
-      calls = llvm::SaturatingMultiply<uint64_t>(
-          calls, getConstantIntValue(size).value_or(INT64_MAX));
-  return prints.empty() ||
-         (calls <= abi::kMaxGpuPrints && !launch.getAsyncToken() &&
-          llvm::none_of(prints, [](gpu::PrintfOp print) {
-            return print->getParentOfType<LoopLikeOpInterface>();
-          }));
 }
 
 namespace {
@@ -129,21 +75,10 @@ struct CheckNvidiaLimitsPass
   void runOnOperation() override {
     markAllAnalysesPreserved();
     Architecture target(arch);
-    SymbolTableCollection symbols;
     WalkResult result = getOperation().walk([&](Operation *op) -> WalkResult {
-      if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op)) {
-        if (cautious &&
-            !printsLittle(launch, symbols.lookupSymbolIn<gpu::GPUFuncOp>(
-                                      getOperation(), launch.getKernel())))
-          return op->emitError("the launch may print more than a GPU keeps");
+      if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op))
         return verifyLaunch(launch, target);
-      }
-      if (!isOnDevice(op))
-        return WalkResult::advance();
-      if (cautious && isRisky(op))
-        return op->emitError()
-               << "'" << op->getName() << "' may need more than a GPU gives it";
-      return verifyDeviceOp(op, target, symbols);
+      return verifyDeviceOp(op, target);
     });
     if (result.wasInterrupted())
       signalPassFailure();

@@ -1,7 +1,5 @@
 // Turns the gpu.module into a builtin.module of NVVM kernels.
 
-#include "heddle/Runtime/Abi.h"
-#include "heddle/Support/KernelAbi.h"
 #include "heddle/Targets/NVIDIA/Architecture.h"
 #include "heddle/Targets/NVIDIA/Passes.h"
 
@@ -22,114 +20,45 @@ static Value readRegister(CodeBuilder &b, gpu::Dimension dim) {
                                   : b.make<Z>(type).getResult();
 }
 
-static Value readThreadId(CodeBuilder &b, gpu::Dimension dim) {
-  if (BlockSize::of(b.getFunction()).dims[std::to_underlying(dim)] == 1)
-    return b.i32(0);
-  return readRegister<NVVM::ThreadIdXOp, NVVM::ThreadIdYOp, NVVM::ThreadIdZOp>(
-      b, dim);
-}
-
-static Value readBlockSize(CodeBuilder &b, gpu::Dimension dim) {
-  if (int32_t size =
-          BlockSize::of(b.getFunction()).dims[std::to_underlying(dim)])
-    return b.i32(size);
-  return readRegister<NVVM::BlockDimXOp, NVVM::BlockDimYOp, NVVM::BlockDimZOp>(
-      b, dim);
-}
-
-static void lowerId(Operation *op, const Architecture &arch) {
+static Value readId(CodeBuilder &b, Id id, gpu::Dimension dim) {
   using namespace NVVM;
-  CodeBuilder b(op);
-  auto readAll = [&](auto read) {
-    return Values{read(b, gpu::Dimension::x), read(b, gpu::Dimension::y),
-                  read(b, gpu::Dimension::z)};
-  };
-  Value id =
-      TypeSwitch<Operation *, Value>(op)
-          .Case([&](gpu::ThreadIdOp o) {
-            return readThreadId(b, o.getDimension());
-          })
-          .Case([&](gpu::BlockDimOp o) {
-            return readBlockSize(b, o.getDimension());
-          })
-          .Case([&](gpu::BlockIdOp o) {
-            return readRegister<BlockIdXOp, BlockIdYOp, BlockIdZOp>(
-                b, o.getDimension());
-          })
-          .Case([&](gpu::GridDimOp o) {
-            return readRegister<GridDimXOp, GridDimYOp, GridDimZOp>(
-                b, o.getDimension());
-          })
-          .Case([&](gpu::ClusterDimBlocksOp o) {
-            return arch.hasClusters()
-                       ? readRegister<ClusterDimBlocksXOp, ClusterDimBlocksYOp,
-                                      ClusterDimBlocksZOp>(b, o.getDimension())
-                       : b.i32(1);
-          })
-          .Case([&](ThreadIndexOp) {
-            Values ids = readAll(readThreadId);
-            return b.linearize(ids, readAll(readBlockSize));
-          })
-          .Default(Value());
-  if (id)
-    replaceOp(op, b.castInteger(id, b.getIndexType(), /*isSigned=*/false));
+  switch (id) {
+  case Id::Thread:
+    return readRegister<ThreadIdXOp, ThreadIdYOp, ThreadIdZOp>(b, dim);
+  case Id::BlockSize:
+    return readRegister<BlockDimXOp, BlockDimYOp, BlockDimZOp>(b, dim);
+  case Id::Block:
+    return readRegister<BlockIdXOp, BlockIdYOp, BlockIdZOp>(b, dim);
+  case Id::GridSize:
+    return readRegister<GridDimXOp, GridDimYOp, GridDimZOp>(b, dim);
+  case Id::ClusterSize:
+    return readRegister<ClusterDimBlocksXOp, ClusterDimBlocksYOp,
+                        ClusterDimBlocksZOp>(b, dim);
+  }
+  llvm_unreachable("unknown id");
 }
 
-static int64_t getFlags(Operation *root) {
-  int64_t flags = 0;
-  root->walk([&](Operation *op) {
-    auto call = dyn_cast<ExternCallOp>(op);
-    auto alloca = dyn_cast<memref::AllocaOp>(op);
-    if (isa<NVVM::NanosleepOp>(op))
-      flags |= abi::Spins;
-    if (call && call.getCallee() == "vprintf")
-      flags |= abi::Prints;
-    if (isa<CallOpInterface>(op) ||
-        (alloca && !alloca.getType().hasStaticShape()))
-      flags |= abi::GrowsStack;
-    if (isa<memref::AllocOp, CallOpInterface>(op))
-      flags |= abi::Allocates;
-    if (isa<LLVM::IntToPtrOp, NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp,
-            NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp>(op) ||
-        (isa<memref::LoadOp, LLVM::LoadOp>(op) &&
-         isa<BaseMemRefType, LLVM::LLVMPointerType, LLVM::LLVMStructType>(
-             op->getResult(0).getType())))
-      flags |= abi::FollowsPointers;
-  });
-  return flags;
+static int64_t getFlags(Operation *op) {
+  if (isa<NVVM::NanosleepOp>(op))
+    return abi::Spins;
+  if (isa<NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp,
+          NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp>(op))
+    return abi::FollowsPointers;
+  auto call = dyn_cast<ExternCallOp>(op);
+  return call && call.getCallee() == "vprintf" ? abi::Prints : int64_t{0};
 }
 
-static void emitKernel(gpu::GPUFuncOp kernel, int64_t flags,
-                       bool barePointers) {
-  CodeBuilder b(kernel);
-  KernelAbi abi(kernel, barePointers);
-  auto function = b.make<LLVM::LLVMFuncOp>(
-      kernel.getName(), LLVM::LLVMFunctionType::get(
-                            b.getType<LLVM::LLVMVoidType>(),
-                            abi.getParameterTypes(kernel.getArgumentTypes())));
+static void markKernel(LLVM::LLVMFuncOp function, BlockSize block) {
+  Builder b(function);
   function->setAttr(NVVM::NVVMDialect::getKernelFuncAttrName(),
                     b.getUnitAttr());
-  function->setAttr(kNameAttr, b.getStringAttr(getKernelName(kernel)));
-  function->setAttr(kFlagsAttr, b.getI64IntegerAttr(flags));
-  if (Attribute moved = kernel->getAttr(kMovedBytesAttr))
-    function->setAttr(kMovedBytesAttr, moved);
   // Without a bound, a kernel could take too many registers for a large block.
-  if (BlockSize block = BlockSize::of(kernel); block.threads())
+  if (block.threads())
     function->setAttr(NVVM::NVVMDialect::getReqntidAttrName(),
                       b.getDenseI32ArrayAttr(block.dims));
   else
     function->setAttr(NVVM::NVVMDialect::getMaxntidAttrName(),
                       b.getDenseI32ArrayAttr({abi::kMaxBlockThreads, 1, 1}));
-
-  b.setInsertionPointToStart(function.addEntryBlock(b));
-  b.inlineCopy(kernel.getBody(), abi.toArguments(b, function.getArguments(),
-                                                 kernel.getArgumentTypes()));
-  b.make<LLVM::ReturnOp>(ValueRange());
-  kernel.erase();
-}
-
-ModuleOp heddle::getNvvmModule(ModuleOp host) {
-  return *host.getOps<ModuleOp>().begin();
 }
 
 namespace {
@@ -138,29 +67,13 @@ struct EmitNvvmModulePass
   using Base::Base;
 
   void runOnOperation() override {
-    ModuleOp host = getOperation();
-    auto device = *host.getOps<gpu::GPUModuleOp>().begin();
-    Architecture target(arch);
-    for (Operation *op : collect<Operation *>(device))
-      if (op != device)
-        lowerId(op, target);
-
-    int64_t ofCallees = 0;
-    for (auto function : device.getOps<FunctionOpInterface>())
-      if (!isa<gpu::GPUFuncOp>(function))
-        ofCallees |= getFlags(function);
-    for (auto kernel : collect<gpu::GPUFuncOp>(device)) {
-      int64_t flags = getFlags(kernel);
-      emitKernel(kernel, flags & abi::GrowsStack ? flags | ofCallees : flags,
-                 barePointers);
-    }
-
-    auto module = ModuleOp::create(device.getLoc(), device.getName());
-    module.getBodyRegion().takeBody(device.getBodyRegion());
-    device.erase();
-    if (dropHost)
-      host.getBody()->clear();
-    host.push_back(module);
+    bool hasClusters = Architecture(arch).hasClusters();
+    lowerIds(getOperation(), [&](CodeBuilder &b, Id id, gpu::Dimension dim) {
+      return id == Id::ClusterSize && !hasClusters ? b.i32(1)
+                                                   : readId(b, id, dim);
+    });
+    emitDeviceModule(getOperation(), {getFlags, markKernel}, convention,
+                     dropHost);
   }
 };
 } // namespace

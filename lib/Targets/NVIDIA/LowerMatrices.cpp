@@ -43,7 +43,7 @@ struct Tiling {
 class WarpMatrixBuilder final : public MatrixBuilder {
 public:
   WarpMatrixBuilder(Operation *op, const Architecture &arch)
-      : MatrixBuilder(op), arch(arch) {}
+      : MatrixBuilder(op, abi::kSubgroupSize), arch(arch) {}
 
   SmallVector<Position> positions(MMAMatrixType type) override {
     Tiling tiles(type);

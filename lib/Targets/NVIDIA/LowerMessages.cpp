@@ -116,9 +116,7 @@ struct LowerNvidiaMessagesPass
   void runOnOperation() override {
     if (limitOutput)
       countPrints(getOperation());
-    guardDivisions(getOperation(), [](CodeBuilder &b, Value isZero) {
-      b.make<cf::AssertOp>(b.negate(isZero), "integer division by zero");
-    });
+    assertNoDivisionByZero(getOperation());
     for (auto op : collect<cf::AssertOp>(getOperation()))
       lower(op);
     for (auto op : collect<gpu::PrintfOp>(getOperation()))

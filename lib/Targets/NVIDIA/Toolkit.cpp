@@ -3,9 +3,7 @@
 #include "heddle/Targets/NVIDIA/Toolkit.h"
 #include "heddle/Support/Files.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -79,27 +77,5 @@ Expected<std::string> heddle::assemblePtx(StringRef ptx,
   Expected<std::string> ptxas = findPart("bin/ptxas", "nvidia-cuda-nvcc");
   if (!ptxas)
     return ptxas.takeError();
-  SmallString<128> folder;
-  if (std::error_code error = fs::createUniqueDirectory("heddle", folder))
-    return createStringError(error, "cannot make a temporary folder: " +
-                                        error.message());
-  llvm::scope_exit cleanUp(
-      [&] { std::ignore = fs::remove_directories(folder); });
-  std::string input = (folder + "/kernels.ptx").str();
-  std::string output = (folder + "/kernels.cubin").str();
-  std::string log = (folder + "/log").str();
-  if (Error error = writeFile(input, ptx))
-    return error;
-
-  std::string problem;
-  int status = sys::ExecuteAndWait(
-      *ptxas, {*ptxas, "--gpu-name", arch.name, "-o", output, input},
-      std::nullopt, {StringRef(), StringRef(log), StringRef(log)}, 0, 0,
-      &problem);
-  auto result = MemoryBuffer::getFile(status == 0 ? output : log);
-  std::string contents = result ? (*result)->getBuffer().str() : "";
-  if (status == 0 && result)
-    return contents;
-  return createStringError(*ptxas + " failed: " + problem +
-                           StringRef(contents).trim());
+  return runTool(*ptxas, {"--gpu-name", arch.name}, ptx);
 }

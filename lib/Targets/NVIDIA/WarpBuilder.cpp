@@ -11,11 +11,9 @@ using namespace heddle;
 Value WarpBuilder::existingLanes() {
   if (BlockSize::of(getFunction()).isMultipleOf(abi::kSubgroupSize))
     return i32(-1);
-  Values sizes = blockSizes();
   Value end = add(bitAnd(make<ThreadIndexOp>(), -abi::kSubgroupSize),
                   abi::kSubgroupSize);
-  Value missing = castInteger(sub(end, mul(mul(sizes[0], sizes[1]), sizes[2])),
-                              getI32Type());
+  Value missing = castInteger(sub(end, threadCount()), getI32Type());
   return make<arith::ShRUIOp>(i32(-1), make<arith::MaxSIOp>(missing, i32(0)));
 }
 
@@ -28,8 +26,7 @@ void WarpBuilder::barrier(bool isAligned) {
   if (isAligned)
     make<NVVM::Barrier0Op>();
   else
-    make<LLVM::CallIntrinsicOp>(getStringAttr("llvm.nvvm.barrier.cta.sync.all"),
-                                i32(0));
+    intrinsic("llvm.nvvm.barrier.cta.sync.all", i32(0));
 }
 
 static NVVM::ShflKind toKind(gpu::ShuffleMode mode) {
@@ -60,22 +57,8 @@ Value WarpBuilder::shuffleWord(ExchangeOp op, Value word, Value lanes) {
 }
 
 Value WarpBuilder::exchange(ExchangeOp op, Value lanes) {
-  Type type = op.getType();
-  if (type.isF32() || type.isSignlessInteger(32))
-    return shuffleWord(op, op.getValue(), lanes);
-  // Any other type goes word by word, through memory that LLVM removes.
-  Type word = getI32Type();
-  int64_t count = llvm::divideCeilSigned(getByteSize(getStorageType(type)),
-                                         getByteSize(word));
-  Value slot = stackSlot(word, count);
-  slot.getDefiningOp<LLVM::AllocaOp>().setAlignment(abi::kBufferAlignment);
-  store(i32(0), advance(slot, word, count - 1));
-  store(op.getValue(), slot);
-  for (int64_t i : llvm::seq(count)) {
-    Value at = advance(slot, word, i);
-    store(shuffleWord(op, load(word, at), lanes), at);
-  }
-  return load(type, slot);
+  return moveByWords(op.getValue(),
+                     [&](Value word) { return shuffleWord(op, word, lanes); });
 }
 
 Value WarpBuilder::reduce(gpu::SubgroupReduceOp op, Value lanes) {

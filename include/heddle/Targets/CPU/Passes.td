@@ -9,6 +9,8 @@ class ModulePass<string name> : HeddlePass<name, "::mlir::ModuleOp">;
 class DevicePass<string name> : HeddlePass<name, "::mlir::gpu::GPUModuleOp">;
 class KernelPass<string name> : HeddlePass<name, "::mlir::gpu::GPUFuncOp">;
 
+def SubgroupSize : Option<"subgroupSize", "subgroup-size", "int64_t", "32",
+                          "The lanes of a subgroup on the reference engine">;
 def VectorBits : Option<"vectorBits", "vector-bits", "int64_t", "512",
                         "The width of the machine's vector registers">;
 
@@ -57,31 +59,11 @@ def PinMath : KernelPass<"heddle-pin-math"> {
   }];
 }
 
-def Simplify : KernelPass<"heddle-simplify"> {
-  let summary = "Canonicalize, and remove common subexpressions";
-  let description = [{
-    Leaves out upstream's patterns for `arith.index_cast`, which lose truncations.
-  }];
-}
-
 def ShapeLoops : KernelPass<"heddle-shape-loops"> {
   let summary = "Put loops in the form that keeps the most shapes known";
   let description = [{
     Counting `scf.while` loops become `scf.for`. A carried index that only ever
     has a step added becomes its start plus a distance.
-  }];
-}
-
-def ScalarizeVectors : KernelPass<"heddle-scalarize-vectors"> {
-  let summary = "Split each thread's vectors into scalars";
-  let description = [{ The lanes of the machine are needed for threads. }];
-}
-
-def FlattenMemRefs : KernelPass<"heddle-flatten-memrefs"> {
-  let summary = "Split memrefs into a pointer, an offset, sizes and strides";
-  let description = [{
-    Assumes that `expand-strided-metadata` has run. Afterwards a thread holds
-    only scalars; a kernel for which that fails is refused.
   }];
 }
 
@@ -210,6 +192,7 @@ def LowerToFibers : DevicePass<"heddle-lower-to-fibers"> {
     end of each loop in which threads could otherwise mix iterations.
   }];
   let options = [
+    SubgroupSize,
     Option<"strictBarriers", "strict-barriers", "bool", "false",
            "Keep threads in different iterations from meeting at a barrier">
   ];
@@ -233,4 +216,5 @@ def EmitEntries : ModulePass<"heddle-emit-entries"> {
   let description = [{
     Defines each kernel's descriptor, and dissolves the gpu.module ops.
   }];
+  let options = [SubgroupSize];
 }

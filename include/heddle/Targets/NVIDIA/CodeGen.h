@@ -9,14 +9,12 @@
 
 namespace heddle {
 
-enum class DeviceCode : uint8_t { LLVM, PTX };
-
 /// Links libdevice if the module calls it, optimises, and returns the text.
 /// Reports its own errors.
-mlir::FailureOr<std::string> generateDeviceCode(mlir::ModuleOp module,
-                                                const Architecture &arch,
-                                                llvm::CodeGenOptLevel level,
-                                                DeviceCode form);
+mlir::FailureOr<std::string> generatePtx(mlir::ModuleOp module,
+                                         const Architecture &arch,
+                                         llvm::CodeGenOptLevel level,
+                                         bool stopsAtLLVM = false);
 
 } // namespace heddle
 

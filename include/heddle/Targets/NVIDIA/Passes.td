@@ -26,8 +26,8 @@ def LowerNvidiaMatrices : DevicePass<"heddle-lower-nvidia-matrices"> {
 }
 
 def CheckNvidiaLimits : ModulePass<"heddle-check-nvidia-limits"> {
-  let summary = "Refuse what the CPU can run and an NVIDIA GPU cannot";
-  let options = [Arch, Cautious];
+  let summary = "Refuse the launches and NVVM ops that the architecture cannot run";
+  let options = [Arch];
 }
 
 def LowerWarpOps : DevicePass<"heddle-lower-warp-ops"> {
@@ -40,19 +40,10 @@ def LowerWarpOps : DevicePass<"heddle-lower-warp-ops"> {
 
 def LowerNvidiaAtomics : ModulePass<"heddle-lower-nvidia-atomics"> {
   let summary = "Lower the atomics and polling loops of kernels";
-  let description = [{
-    Atomics get fences only if some thread could learn from one, by its result,
-    that another has got somewhere.
-  }];
 }
 
 def LowerNvidiaMemory : ModulePass<"heddle-lower-nvidia-memory"> {
   let summary = "Put workgroup buffers in shared memory";
-  let description = [{
-    Static shared memory ends at 48 KiB. A kernel that needs more takes it all
-    from dynamic shared memory, which its launches then ask for. Also aligns the
-    accesses to memrefs of vectors.
-  }];
   let options = [Arch];
 }
 
@@ -68,12 +59,13 @@ def EmitNvvmModule : ModulePass<"heddle-emit-nvvm-module"> {
   let summary = "Turn the gpu.module into a builtin.module of NVVM kernels";
   let description = [{
     Gives kernels their parameters and launch bounds, and lowers ids. Assumes
-    merged kernels. Launches that are left get dropped with the rest of the host.
+    merged kernels.
   }];
   let options = [
     Arch,
-    Option<"barePointers", "bare-pointers", "bool", "false",
-           "Take a static memref as one pointer">,
+    Option<"convention", "convention", "::heddle::Convention",
+           "::heddle::Convention::Descriptors", "How memrefs are passed",
+           "::heddle::getConventionNames()">,
     Option<"dropHost", "drop-host", "bool", "false", "Keep nothing else">
   ];
 }

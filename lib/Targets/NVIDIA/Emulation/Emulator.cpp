@@ -5,6 +5,7 @@
 
 namespace heddle {
 #define GEN_PASS_DEF_EMULATEINSTRUCTIONS
+#define GEN_PASS_DEF_EMULATENVVM
 #include "heddle/Targets/NVIDIA/Passes.h.inc"
 } // namespace heddle
 
@@ -60,8 +61,8 @@ Emulator::Results Emulator::emulate(Operation *op) {
   return std::nullopt;
 }
 
-LogicalResult heddle::emulateInstructions(gpu::GPUModuleOp device,
-                                          bool isChecked) {
+static LogicalResult emulateInstructions(gpu::GPUModuleOp device,
+                                         bool isChecked) {
   for (auto [site, op] : llvm::enumerate(collect<Operation *>(device))) {
     if (!isNvvmOp(op) &&
         !isa<LLVM::CallOp, LLVM::IntToPtrOp, LLVM::PtrToIntOp>(op))
@@ -85,6 +86,18 @@ struct EmulateInstructionsPass
   void runOnOperation() override {
     if (findOp(getOperation(), isNvvmOp) &&
         failed(emulateInstructions(getOperation(), check)))
+      signalPassFailure();
+  }
+};
+
+struct EmulateNvvmPass : heddle::impl::EmulateNvvmBase<EmulateNvvmPass> {
+  void runOnOperation() override {
+    if (failed(emulateDeviceModule(
+            getOperation(), NVVM::NVVMDialect::getKernelFuncAttrName(),
+            NVVM::NVVMDialect::getReqntidAttrName(),
+            [](gpu::GPUModuleOp device) {
+              return emulateInstructions(device, /*isChecked=*/false);
+            })))
       signalPassFailure();
   }
 };

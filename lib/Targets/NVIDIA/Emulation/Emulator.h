@@ -46,9 +46,6 @@ Emulator::Results emulateCopy(Emulator &b, mlir::Operation *op);
 Emulator::Results emulateMatrixOp(Emulator &b, mlir::Operation *op);
 Emulator::Results emulateScalarOp(Emulator &b, mlir::Operation *op);
 
-mlir::LogicalResult emulateInstructions(mlir::gpu::GPUModuleOp device,
-                                        bool isChecked = false);
-
 } // namespace heddle
 
 #endif // HEDDLE_TARGETS_NVIDIA_EMULATION_EMULATOR_H

@@ -2,6 +2,7 @@
 
 #include "Emulator.h"
 #include "heddle/Support/TensorCores.h"
+#include "heddle/Targets/GPU/Lowering.h"
 
 using namespace mlir;
 using namespace heddle;
@@ -145,14 +146,9 @@ static Results run(Emulator &b, LLVM::CallOp op) {
     return std::nullopt;
 
   name.consume_front("fast_");
-  Type type = arguments.front().getType();
-  name = name.drop_back(type.isF32() ? 1 : 0);
-  std::string opName = name == "fmod"  ? "arith.remf"
-                       : name == "pow" ? "math.powf"
-                                       : ("math." + name).str();
-  return Values(
-      b.OpBuilder::create(b.getLoc(), b.getStringAttr(opName), arguments, type)
-          ->getResults());
+  return Values{emulateMathCall(
+      b, name.drop_back(arguments.front().getType().isF32() ? 1 : 0),
+      arguments)};
 }
 
 // As a number, a pointer to shared memory is an offset in the block's window.

@@ -12,7 +12,9 @@
 
 namespace heddle::abi {
 
+/// On the CPU unless it is told otherwise, and on NVIDIA's GPUs.
 inline constexpr int64_t kSubgroupSize = 32;
+inline constexpr int64_t kMaxSubgroupSize = 64;
 inline constexpr int64_t kMaxBlockThreads = 1024;
 inline constexpr int64_t kMaxGridDim = INT32_MAX;
 inline constexpr int64_t kMaxGpuGridYZ = 65535;
@@ -71,13 +73,20 @@ enum KernelFlags : int64_t {
   Allocates = 128,
 };
 
-/// The GPU code of a program.
+/// The ways to reach a GPU.
+enum class Api : uint8_t { Cuda, Hip, Vulkan };
+
+/// GPU code: PTX, an AMD code object or SPIR-V.
 struct Image {
-  const char *text;
+  /// A zero follows its `bytes`.
+  const char *code;
+  int64_t bytes;
   /// Those that any of its kernels has.
   int64_t flags;
   /// The symbols of its kernels, each followed by a space.
   const char *symbols;
+  /// For Vulkan: the texts that its log refers to. See VulkanAbi.h.
+  const char *messages;
 };
 
 struct Kernel {
@@ -93,6 +102,8 @@ struct Kernel {
   /// On a GPU, these stand for `entry`.
   const Image *image = nullptr;
   const char *symbol = nullptr;
+  /// For the reference engine.
+  int64_t subgroupSize = kSubgroupSize;
 };
 
 /// A !gpu.async.token. It is a plain value that owns nothing, so a program may
@@ -126,6 +137,8 @@ struct Arguments {
   /// On a GPU: the memory that they point to.
   int64_t numBuffers = 0;
   const View *const *buffers = nullptr;
+  /// Where in `data` the pointer to each is, or -1 if it is elsewhere.
+  const int64_t *pointerOffsets = nullptr;
 };
 
 /// What TMA knows of a tensor. Dimensions go from the innermost outwards, and
@@ -138,6 +151,15 @@ struct TensorMap {
   int64_t type, swizzle, promotion, fillsWithNaN;
   uint64_t sizes[kMaxRank], strideBytes[kMaxRank];
   uint32_t box[kMaxRank];
+};
+
+struct GpuInfo {
+  const char *name;
+  /// A compute capability such as "90", a name such as "gfx942", or a Vulkan
+  /// device's traits.
+  const char *arch;
+  /// It is a driver that runs on the CPU.
+  bool isSoftware;
 };
 
 /// The threads that meet at a site.
@@ -194,8 +216,8 @@ heddleEncodeTensorMap(const char *where, int64_t rank, const void *memref,
 
 // What host code for a GPU also calls.
 
-/// Makes the host ops use CUDA, which they otherwise do not.
-HEDDLE_EXPORT void heddleUseCuda(const char *where);
+/// Makes the host ops use a GPU, which they otherwise do not. `api` is an Api.
+HEDDLE_EXPORT void heddleUseGpu(const char *where, int32_t api);
 HEDDLE_EXPORT void heddleRegister(const char *where,
                                   const heddle::abi::View *view);
 HEDDLE_EXPORT void heddleUnregister(const char *where,
@@ -282,12 +304,13 @@ heddleListenToLaunches(void (*listener)(const heddle::abi::Kernel *kernel,
 /// Has `listener` called after the error of a run that fails, possibly in a
 /// signal handler. It returns the process's exit status.
 HEDDLE_EXPORT void heddleListenToFailure(int (*listener)());
-/// Finds the first CUDA device, and its compute capability, such as 90. Returns
-/// why there is none, or else null.
-HEDDLE_EXPORT const char *heddleFindCuda(const char **name,
-                                         int32_t *capability);
-/// Runs a tiny kernel on it. Returns what went wrong, or else null.
-HEDDLE_EXPORT const char *heddleProveCuda();
+/// Finds the GPU that a run with `api` would use. Returns why there is none, or
+/// else null.
+HEDDLE_EXPORT const char *heddleFindGpu(heddle::abi::Api api,
+                                        heddle::abi::GpuInfo *info);
+/// Calls `body` before a run. Where that would end the process, or takes too
+/// long, returns the error, and the GPU that it used must be left alone.
+HEDDLE_EXPORT const char *heddleTry(void (*body)(void *));
 /// How many threads share the blocks of a launch.
 HEDDLE_EXPORT int64_t heddleWorkerCount();
 
