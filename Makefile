@@ -25,6 +25,7 @@ run: build
 	$(BUILD)/bin/heddle run $(FILE)
 
 test: build
+	@scripts/install-packages.sh test
 	cmake --build $(BUILD) --target check
 
 lint:

@@ -181,6 +181,7 @@ add_heddle_library(HeddleVulkan
   Targets/Vulkan/Capabilities.cpp
   Targets/Vulkan/EmitSpirv.cpp
   Targets/Vulkan/Expand.cpp
+  Targets/Vulkan/Llvmpipe.cpp
   Targets/Vulkan/LowerAbi.cpp
   Targets/Vulkan/LowerControlFlow.cpp
   Targets/Vulkan/LowerGroupOps.cpp

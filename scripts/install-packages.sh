@@ -8,10 +8,11 @@ build)
     ninja-build ccache python3 libboost-context-dev libgtest-dev libsleef-dev
     libvulkan-dev libvulkan-volk-dev libzstd-dev zlib1g-dev'
   ;;
+test) packages='mesa-vulkan-drivers rocm-device-libs spirv-tools vulkan-validationlayers' ;;
 lint) packages='clang-format-22 clang-tidy-22 git ocl-icd-opencl-dev python3-venv' ;;
 bench) packages='g++ ocl-icd-opencl-dev oclgrind python3-matplotlib' ;;
 *)
-  echo "usage: $0 build|lint|bench" >&2
+  echo "usage: $0 build|test|lint|bench" >&2
   exit 2
   ;;
 esac

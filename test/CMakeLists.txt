@@ -1,3 +1,4 @@
+add_subdirectory(AMD/Double)
 add_subdirectory(CUDA/Double)
 add_subdirectory(unit)
 
@@ -8,5 +9,5 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_custom_target(check
   COMMAND heddle-runtime-tests --gtest_brief=1
   COMMAND ${HEDDLE_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS heddle heddle-cuda-double heddle-opt heddle-runtime-tests
+  DEPENDS heddle heddle-cuda-double heddle-hip-double heddle-opt heddle-runtime-tests
   USES_TERMINAL)

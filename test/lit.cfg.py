@@ -1,6 +1,7 @@
 import os
 import platform
 import shutil
+import subprocess
 from pathlib import Path
 
 import lit.formats
@@ -17,17 +18,51 @@ config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cach
 
 # `make gpu-report` runs the tests on a GPU. These must not depend on there being one.
 config.environment["CUDA_VISIBLE_DEVICES"] = ""
+config.environment["HIP_VISIBLE_DEVICES"] = "-1"
+
+# Vulkan is lavapipe, which runs on the CPU: Debian's, or that of scripts/with-lavapipe.sh.
+share = Path(os.environ.get("LAVAPIPE_PREFIX", "/usr"), "share/vulkan")
+config.environment |= {
+    "VK_ICD_FILENAMES": str(share / f"icd.d/lvp_icd.{platform.machine()}.json"),
+    "VK_LAYER_PATH": str(share / "explicit_layer.d"),
+    "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
+    "VK_LAYER_SETTINGS_PATH": os.path.join(config.test_source_root, "vk_layer_settings.txt"),
+}
+devices = subprocess.run(
+    ["heddle", "devices"], env=config.environment, capture_output=True, text=True, check=False
+).stdout
+if "llvmpipe" in devices:
+    config.available_features.add("vulkan")
+else:
+    lit_config.note("There is no lavapipe, so all runs on Vulkan are skipped.")
+if "mma=" in devices:
+    config.available_features.add("vulkan-matrices")
+if shutil.which("spirv-val"):
+    config.available_features.add("spirv-val")
+if Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode").exists():
+    config.available_features.add("rocm-device-libs")
+for include in (os.environ.get("HIP_INCLUDE", ""), "/opt/rocm/include", "/usr/include"):
+    if Path(include, "hip/hip_runtime_api.h").exists():
+        config.available_features.add("hip-headers")
+        config.substitutions.append(("%hip-include", include))
 
 if ptxas := shutil.which("ptxas"):
     config.available_features.add("cuda-toolkit")
     config.substitutions.append(("%cuda-home", str(Path(ptxas).resolve().parent.parent)))
 
 ENGINES = ["--engine vector", "--engine reference"]
-GPUS = ["--as sm_90"]
+NVIDIA = ["--as sm_90"]
+GPUS = [*NVIDIA, "--as gfx942", "--as gfx1100"]
+GPUS += ["--target vulkan"] * ("vulkan" in config.available_features)
 
 
 def check(file, all_flags):
-    return " && ".join(f"heddle run {flags} {file} | FileCheck %s" for flags in all_flags)
+    """Leaves out the targets that the test names on a line `// NOT-ON: a b`."""
+    return " && ".join(
+        f"""bash -o pipefail -c 'grep -q "^// NOT-ON:.* {(flags.split() or ["cpu"])[-1]}" %s ||"""
+        f""" heddle run {flags} {file} | FileCheck %s'"""
+        for flags in all_flags
+    )
 
 
 def check_threads(all_flags):
@@ -45,9 +80,10 @@ config.substitutions += [
     # Runs the file on each target, and checks its output.
     ("%check-targets", check("%s", ENGINES + GPUS)),
     ("%check-offload", check("%s", ["", *(f"--offload {flags}" for flags in ["", *GPUS])])),
-    ("%check-gpu", check("%s", GPUS)),
+    ("%check-gpu", check("%s", NVIDIA)),
     # Gives the command after it the stand-in for NVIDIA's driver.
     ("%double", f"env LD_LIBRARY_PATH={config.heddle_lib_dir}/cuda-double"),
+    ("%hip-double", f"env LD_LIBRARY_PATH={config.heddle_lib_dir}/hip-double"),
     # The passes named between these two run on kernels whose memrefs are pointers by then.
     (
         "%begin-passes ",

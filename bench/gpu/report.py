@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Test and time Heddle on this machine's GPU. Run it in the folder that bundle.py packs.
 
-The exit status is 1 if anything failed, or had no time left to run.
+The exit status is 1 if anything failed or had no time left to run, or if there was no device.
 """
 
 from __future__ import annotations
@@ -9,19 +9,22 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from program import RunError, race
 
 HERE = Path(__file__).resolve().parent
 RUN = ["heddle", "run", "--target", "cuda"]
+RUN_VULKAN = ["heddle", "run", "--target", "vulkan"]
 DEADLINE = time.monotonic() + 470
 JOBS = min(os.cpu_count() or 1, 8)
 ROUNDS = 2
@@ -73,18 +76,31 @@ def run_tests(title: str, command: list[str], tests: dict[Path, str], checks: bo
     return not failed
 
 
-def test() -> bool:
-    passed = run_tests("tests", RUN, list_tests())
+def compare_random(target: str) -> bool:
     output, problem = execute(
         [
             *(sys.executable, "-B", HERE / "test/Random/compare_engines.py", "--no-shrink"),
-            *("--flags=--target cuda", f"--count={RANDOM_KERNELS}", f"--jobs={JOBS}"),
+            *(f"--flags=--target {target}", f"--count={RANDOM_KERNELS}", f"--jobs={JOBS}"),
             *("--timeout=30", "--failures", HERE / "failures"),
+            *["--loose-division"] * (target == "vulkan"),
         ],
         90,
     )
-    print(f"random kernels: {problem or output.strip()}")
-    return passed and not problem
+    print(f"random kernels on {target}: {problem or output.strip()}")
+    return not problem
+
+
+def test() -> bool:
+    return all([run_tests("tests on cuda", RUN, list_tests()), compare_random("cuda")])
+
+
+def test_vulkan() -> bool:
+    tests = {
+        path: text
+        for path, text in list_tests().items()
+        if not re.search(r"%check-gpu|NOT-ON:.* vulkan", text)
+    }
+    return all([run_tests("tests on vulkan", RUN_VULKAN, tests), compare_random("vulkan")])
 
 
 def sanitize() -> bool:
@@ -101,24 +117,29 @@ def sanitize() -> bool:
     return all(results)
 
 
-def time_program(program: Path) -> dict[str, float]:
+def time_program(program: Path, target: str) -> dict[str, float]:
     """The best seconds of Heddle, and of each peer that the bundle has."""
-    commands = {"heddle": [*RUN, *["--offload"] * program.name.startswith("matmul"), str(program)]}
-    for peer in PEERS:
+    flags = ["--target", target, *["--offload"] * program.name.startswith("matmul")]
+    commands = {"heddle": ["heddle", "run", *flags, str(program)]}
+    for peer in PEERS if target == "cuda" else ():
         if (twin := program.with_suffix(f".{peer}")).exists():
             commands[peer] = [str(twin)]
     return race(commands, ROUNDS, lambda: allow(30))
 
 
-def measure() -> bool:
-    print(f"{'us per launch':<30}{'heddle':>10}" + "".join(f"{peer:>10}{'':8}" for peer in PEERS))
+def measure(target: str) -> bool:
+    peers = "".join(f"{peer:>10}{'':8}" for peer in PEERS if target == "cuda")
+    print(f"{'us per launch':<30}{target:>10}{peers}")
     passed = True
     for name, launches in json.loads((HERE / "bench/launches.json").read_text()).items():
+        if target == "vulkan" and not name.startswith(("workload", "launch")):
+            continue
         try:
-            best = time_program(HERE / f"bench/{name}.mlir")
+            best = time_program(HERE / f"bench/{name}.mlir", target)
         except RunError as error:
-            print(f"FAIL {name}: {error}")
-            passed = False
+            is_refused = "but a subgroup has" in str(error)
+            print(f"{'skipped' if is_refused else 'FAIL'} {name}: {error}")
+            passed &= is_refused
             continue
         line = f"{name:<30}{best['heddle'] / launches * 1e6:10.2f}"
         for seconds in map(best.get, PEERS):
@@ -127,28 +148,45 @@ def measure() -> bool:
                 if seconds
                 else " " * 18
             )
-        print(line, flush=True)
+        print(line.rstrip(), flush=True)
     return passed
 
 
+def run_part(name: str, devices: str) -> bool | None:
+    """Whether it passed, or None if its device is not there."""
+    target, run = PARTS[name]
+    device = next(line for line in devices.splitlines() if line.startswith(target))
+    if "unavailable" in device:
+        print(f"{name}: skipped, since there is no {target} device")
+        return None
+    return run()
+
+
+PARTS: dict[str, tuple[str, Callable[[], bool]]] = {
+    "tests": ("cuda", test),
+    "timings": ("cuda", partial(measure, "cuda")),
+    "vulkan-tests": ("vulkan", test_vulkan),
+    "vulkan-timings": ("vulkan", partial(measure, "vulkan")),
+    "sanitizer": ("cuda", sanitize),
+}
+
+
 def main() -> int:
-    parts = {"tests": test, "timings": measure, "sanitizer": sanitize}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=parts, help="run just this part")
-    chosen = parser.parse_args().only or parts
+    parser.add_argument("--only", action="append", choices=PARTS, help="run just this part")
+    chosen = parser.parse_args().only or PARTS
     for variable, part in (("PATH", "bin"), ("LD_LIBRARY_PATH", "lib")):
         folders = [str(HERE / part), os.environ.get(variable, "")]
         os.environ[variable] = os.pathsep.join(filter(None, folders))
 
     devices, problem = execute(["heddle", "devices"], 60)
-    gpu = next((line for line in devices.splitlines() if line.startswith("cuda")), problem)
-    print(gpu, flush=True)
-    if problem or "unavailable" in gpu:
+    print(problem or devices, flush=True)
+    if problem:
         return 1
     with tempfile.TemporaryDirectory() as cache:
         os.environ["XDG_CACHE_HOME"] = cache
-        results = [parts[name]() for name in chosen]
-    return 0 if all(results) else 1
+        results = {run_part(name, devices) for name in chosen}
+    return 0 if results - {None} == {True} else 1
 
 
 if __name__ == "__main__":

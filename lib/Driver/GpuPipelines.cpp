@@ -123,10 +123,11 @@ static void addVulkanPasses(OpPassManager &pm, const PipelineOptions &options) {
       pm, options,
       {.nativeIntegers = !VulkanTraits(traits).lacks("subgroupArithmetic")});
   addMemoryPasses(pm, options, createLowerVulkanAtomics({traits}));
+  pm.addPass(createLowerMath({"portable"}));
   onDevice(pm).addPass(createFlattenForVulkan());
   addHostPasses(pm, options);
   onDevice(pm).addPass(createLowerVulkanAbi({traits}));
-  onDevice(pm).addPass(createExpandForVulkan());
+  onDevice(pm).addPass(createExpandForVulkan({traits}));
   pm.addPass(createEmitSpirv({traits, /*dropHost=*/options.isExported()}));
 }
 
@@ -134,6 +135,10 @@ void heddle::addGpuPasses(OpPassManager &pm, const PipelineOptions &options) {
   addFrontPasses(pm, options);
   if (options.isCautious && options.getSubgroupSize() != abi::kSubgroupSize)
     onDevice(pm).addPass(createRefuseLaneOps());
+  // So that a shuffle's width is known, if it is too large.
+  if (options.getSubgroupSize() < abi::kSubgroupSize)
+    pm.addPass(
+        createSpecializeKernels({.exportKernels = options.isExported()}));
   addSimplifyingPasses(pm, options);
   if (options.backend == Backend::Cuda)
     addNvidiaPasses(pm, options);

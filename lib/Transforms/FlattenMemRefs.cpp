@@ -224,7 +224,7 @@ static void restoreRank(memref::CastOp op) {
 }
 
 /// What later passes cannot follow.
-static bool isOpaque(Operation *op) {
+static bool isOpaque(Operation *op, bool keepsOthers) {
   if (op->getNumRegions() > 0 &&
       !isa<gpu::GPUFuncOp, scf::IfOp, scf::ForOp, scf::WhileOp, SerialOp,
            gpu::AllReduceOp>(op))
@@ -232,10 +232,7 @@ static bool isOpaque(Operation *op) {
   if (auto alloca = dyn_cast<LLVM::AllocaOp>(op))
     return !isa<gpu::GPUFuncOp>(op->getParentOp()) ||
            !getConstantIntValue(alloca.getArraySize());
-  auto isKept = [](Type type) {
-    return isScalar(type) || isa<gpu::MMAMatrixType>(type);
-  };
-  return !llvm::all_of(op->getResultTypes(), isKept) &&
+  return !keepsOthers && !llvm::all_of(op->getResultTypes(), isScalar) &&
          !op->getParentOfType<SerialOp>() &&
          !isa<memref::GetGlobalOp, gpu::DynamicSharedMemoryOp,
               memref::ExtractStridedMetadataOp>(op);
@@ -251,7 +248,7 @@ static bool callsDeviceFunction(Operation *op) {
   return !callee || !callee.isExternal();
 }
 
-static LogicalResult flatten(gpu::GPUFuncOp kernel) {
+static LogicalResult flatten(gpu::GPUFuncOp kernel, bool keepsOthers) {
   if (Operation *call = findOp(kernel, callsDeviceFunction))
     return call->emitError("this call is recursive, or cannot be inlined");
   llvm::for_each(collect<memref::CastOp>(kernel), restoreRank);
@@ -265,7 +262,8 @@ static LogicalResult flatten(gpu::GPUFuncOp kernel) {
     lowerAccess(op);
   if (failed(MemRefSplitter().run(kernel)))
     return failure();
-  if (Operation *op = findOp(kernel, isOpaque))
+  if (Operation *op = findOp(
+          kernel, [&](Operation *op) { return isOpaque(op, keepsOthers); }))
     return op->emitError() << "it does not take '" << op->getName() << "'";
   return success();
 }
@@ -273,8 +271,10 @@ static LogicalResult flatten(gpu::GPUFuncOp kernel) {
 namespace {
 struct FlattenMemRefsPass
     : heddle::impl::FlattenMemRefsBase<FlattenMemRefsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
-    if (failed(flatten(getOperation())))
+    if (failed(flatten(getOperation(), keepsOthers)))
       signalPassFailure();
   }
 };

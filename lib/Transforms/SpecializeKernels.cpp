@@ -118,7 +118,8 @@ struct SpecializeKernelsPass
 
   void specialize(gpu::GPUFuncOp kernel, const Launches &launches,
                   SymbolTable &symbols) {
-    kernel->setAttr(kNameAttr, kernel.getNameAttr());
+    kernel->setAttr(kNameAttr,
+                    StringAttr::get(&getContext(), getKernelName(kernel)));
     SmallVector<gpu::GPUFuncOp> versions = {kernel};
     auto groups = groupByBlockSize(launches);
     if (launches.empty())

@@ -31,9 +31,9 @@ std::string describe(VkResult result) {
 }
 
 std::string spell(auto... parts) {
- std::ostringstream text;
- (text << ... << parts);
- return text.str();
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
 }
 
 /// What a function lists, which takes a count and an array last.
@@ -148,7 +148,9 @@ void Gpu::readLimits() {
         name +
         " lacks subgroups of a fixed size, up to 64, with ballots and shuffles";
 
-  traits = spell("subgroup=", lanes, ",threads=", maxThreads, ",shared=", limits.maxComputeSharedMemorySize, ",push=", limits.maxPushConstantsSize);
+  traits = spell("subgroup=", lanes, ",threads=", maxThreads,
+                 ",shared=", limits.maxComputeSharedMemorySize,
+                 ",push=", limits.maxPushConstantsSize);
   for (auto [word, holds] :
        std::initializer_list<std::pair<const char *, bool>>{
            {",no-subgroupArithmetic", !(v11.subgroupSupportedOperations &
@@ -163,7 +165,7 @@ void Gpu::readLimits() {
            {",shaderRoundingModeRTE", v12.shaderRoundingModeRTEFloat16 &&
                                           v12.shaderRoundingModeRTEFloat32 &&
                                           v12.shaderRoundingModeRTEFloat64},
-           {",cutsLoops", v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE}})
+           {",llvmpipe", v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE}})
     traits += holds ? word : "";
 }
 
@@ -175,7 +177,8 @@ void Gpu::addProducts(VkInstance instance) {
     if (p.scope == MatrixProperties::kSubgroupScope &&
         !p.saturatingAccumulation && p.c == p.result &&
         std::max({p.a, p.b, p.c}) < std::size(kTypes))
-      traits += spell(",mma=", p.m, "x", p.n, "x", p.k, ":", kTypes[p.a], ":", kTypes[p.b], ":", kTypes[p.c]);
+      traits += spell(",mma=", p.m, "x", p.n, "x", p.k, ":", kTypes[p.a], ":",
+                      kTypes[p.b], ":", kTypes[p.c]);
 }
 
 Gpu::Gpu(VkInstance instance, VkPhysicalDevice device) : handle(device) {

@@ -27,8 +27,8 @@ func.func @main() {
   // ALLOC: :[[@LINE+1]]:13: error: cannot allocate 16 bytes: out of memory
   %device = gpu.alloc() : memref<4xi32>
 
-  // RUN: %{run} 'CUDA_DOUBLE_FAIL=cuMemsetD2D32Async 999' %{test} FILL
-  // FILL: :[[@LINE+1]]:3: error: cuMemsetD2D32Async failed
+  // RUN: %{run} 'CUDA_DOUBLE_FAIL=cuMemsetD32Async 999' %{test} FILL
+  // FILL: :[[@LINE+1]]:3: error: cuMemsetD32Async failed
   gpu.memset %device, %i1 : memref<4xi32>, i32
 
   // RUN: %{run} 'CUDA_DOUBLE_FAIL=cuModuleLoadDataEx 218' %{test} LOAD

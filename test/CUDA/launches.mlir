@@ -62,7 +62,7 @@ module attributes {gpu.container_module} {
   // RUN: %{run} tokens | %{check} TOKENS
   // TOKENS: cuMemAllocAsync 16 s1
   // TOKENS-NEXT: cuMemAllocAsync 16 s2
-  // TOKENS-NEXT: cuMemsetD2D32Async d2 16 1 4 1 s2
+  // TOKENS-NEXT: cuMemsetD32Async d2 1 4 s2
   // TOKENS-NEXT: cuEventRecord s2
   // TOKENS-NEXT: cuStreamWaitEvent s1 s2
   // TOKENS: cuLaunchKernelEx store s1 {{.*}} (d2 1)
@@ -100,11 +100,11 @@ module attributes {gpu.container_module} {
   // PRINTS: cuCtxSetLimit 1 67108864
   // PRINTS-NEXT: cuModuleLoadDataEx
   // PRINTS: cuModuleGetGlobal_v2 $printed
-  // PRINTS-NEXT: cuMemsetD2D32Async d1 4 0 1 1 s0
+  // PRINTS-NEXT: cuMemsetD32Async d1 0 1 s0
   // PRINTS-NEXT: cuStreamSynchronize s0
   // PRINTS-NEXT: cuLaunchKernelEx
   // PRINTS-NEXT: cuStreamSynchronize s1
-  // PRINTS-NEXT: cuMemsetD2D32Async d1 4 0 1 1 s0
+  // PRINTS-NEXT: cuMemsetD32Async d1 0 1 s0
   func.func @prints() {
     %c1 = arith.constant 1 : index
     affine.for %i = 0 to 2 {

@@ -1,10 +1,10 @@
 // Copies and fills give the CPU's results, in few calls of the driver.
 
-// RUN: heddle run --target cpu %s | FileCheck %s
 // RUN: %double heddle run --target cuda %s | FileCheck %s --check-prefixes=CHECK,CALLS
 // RUN: %double CUDA_DOUBLE_ATTRIBUTE_115=0 heddle run --target cuda %s \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,UNPOOLED
-// RUN: %check-gpu
+// RUN: %hip-double heddle run --target hip %s | FileCheck %s
+// RUN: %check-targets
 
 func.func private @show(%device: memref<32xi8>) {
   %host = memref.alloc() : memref<32xi8>
@@ -28,29 +28,31 @@ func.func @main() {
   // UNPOOLED: cuMemAlloc_v2 32
   %bytes = gpu.alloc() : memref<32xi8>
 
-  // CALLS: cuMemsetD2D8Async d1 32 7 32 1 s1
+  // CALLS: cuMemsetD8Async d1 7 32 s1
   // CHECK: 77777777777777777777777777777777
   %i8 = arith.constant 7 : i8
   gpu.memset %bytes, %i8 : memref<32xi8>, i8
   call @show(%bytes) : (memref<32xi8>) -> ()
 
-  // CALLS: cuMemsetD2D16Async d1 32 513 16 1 s1
+  // CALLS: cuMemsetD16Async d1 513 16 s1
   // CHECK: 12121212121212121212121212121212
   %halves = memref.view %bytes[%c0][] : memref<32xi8> to memref<16xi16>
   %i16 = arith.constant 0x0201 : i16
   gpu.memset %halves, %i16 : memref<16xi16>, i16
   call @show(%bytes) : (memref<32xi8>) -> ()
 
-  // The driver fills 32 bits at most, so each half is a column.
-  // CALLS: cuMemsetD2D32Async d1 8 {{[0-9]+}} 1 4 s1
-  // CALLS-NEXT: cuMemsetD2D32Async d1+4 8 {{[0-9]+}} 1 4 s1
+  // The driver fills 32 bits at most, so copies double the first element.
+  // CALLS: cuMemsetD32Async d1 {{[0-9]+}} 1 s1
+  // CALLS-NEXT: cuMemsetD32Async d1+4 {{[0-9]+}} 1 s1
+  // CALLS-NEXT: cuMemcpyAsync d1+8 d1 8 s1
+  // CALLS-NEXT: cuMemcpyAsync d1+16 d1 16 s1
   // CHECK: 12345678123456781234567812345678
   %longs = memref.view %bytes[%c0][] : memref<32xi8> to memref<4xi64>
   %i64 = arith.constant 0x0807060504030201 : i64
   gpu.memset %longs, %i64 : memref<4xi64>, i64
   call @show(%bytes) : (memref<32xi8>) -> ()
 
-  // CALLS: cuMemsetD2D32Async d1 32 0 8 1 s1
+  // CALLS: cuMemsetD32Async d1 0 8 s1
   // CHECK: 00000000000000000000000000000000
   %zero = arith.constant 0 : i64
   gpu.memset %longs, %zero : memref<4xi64>, i64

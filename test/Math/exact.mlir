@@ -2,6 +2,7 @@
 // from the thread's id, so that nothing is folded.
 
 // RUN: %check-targets
+// NOT-ON: vulkan (pow is not exact there)
 // RUN: sed s/f32/f64/ %s | heddle run - | FileCheck %s
 
 !real = f32

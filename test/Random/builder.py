@@ -38,12 +38,16 @@ class Builder:
         rules: dict[Rule, float],
         has_blocks: bool,
         portable: bool,
+        lanes: int,
+        divides: bool,
     ) -> None:
         self.rng = rng
         self.kernel = kernel
         self.rules = rules
         self.portable = portable
         """Whether to leave out the roundings in which targets may differ."""
+        self.lanes = lanes
+        self.divides = divides
         self.threads = prod(kernel.block)
         self.all_threads = self.threads * prod(kernel.grid)
         self.scope = Scope()

@@ -117,14 +117,21 @@ def lane_id(b: Builder) -> Value:
 
 
 def is_active(b: Builder, lane: Value) -> Value:
-    """Whether `lane`, modulo 32, of this subgroup is here too."""
-    lane = b.op("andi", lane, 31)
+    """Whether `lane`, modulo the size, of this subgroup is here too."""
+    lane = b.op("andi", lane, b.lanes - 1)
     if b.scope.converged and not b.some_returned:
-        first = b.op("andi", b.convert("index_cast", b.thread, "i32"), -32)
+        first = b.op("andi", b.convert("index_cast", b.thread, "i32"), -b.lanes)
         return b.compare("ult", b.op("addi", first, lane), b.threads)
-    own = b.op("shli", b.constant(1, "i32"), lane_id(b))
-    mask = b.emit(f"gpu.subgroup_reduce or {own} : (i32) -> i32", "i32")
+    type = "i64" if b.lanes > 32 else "i32"
+    lane, own = (b.cast(value, type) for value in (lane, lane_id(b)))
+    own = b.op("shli", b.constant(1, type), own)
+    mask = b.emit(f"gpu.subgroup_reduce or {own} : ({type}) -> {type}", type)
     return b.compare("ne", b.op("andi", b.op("shrui", mask, lane), 1), 0)
+
+
+def fit(b: Builder, lanes: int) -> int:
+    """A number of lanes, where 32 stands for all."""
+    return b.lanes if lanes == 32 else min(lanes, b.lanes)
 
 
 def pick_data(b: Builder) -> Value:
@@ -134,10 +141,10 @@ def pick_data(b: Builder) -> Value:
 def shuffle(b: Builder) -> None:
     value, mode = pick_data(b), b.rng.choice(["xor", "up", "down", "idx"])
     if b.chance(0.25):
-        offset = b.op("andi", b.pick(["i32"]), 31)
+        offset = b.op("andi", b.pick(["i32"]), b.lanes - 1)
     else:
-        offset = b.number(b.rng.choice([1, 2, 4, 8, 16, b.rng.randrange(32)]), "i32")
-    width = b.number(b.rng.choice([32, 32, 32, 16, 8, b.rng.randint(1, 32)]), "i32")
+        offset = b.number(b.rng.choice([1, 2, 4, 8, 16, b.rng.randrange(b.lanes)]), "i32")
+    width = b.number(fit(b, b.rng.choice([32, 32, 32, 16, 8, b.rng.randint(1, b.lanes)])), "i32")
     result, valid = b.fresh(value.type), b.fresh("i1")
     b.line(f"{result}, {valid} = gpu.shuffle {mode} {value}, {offset}, {width} : {value.type}")
     name = {"xor": "xori", "up": "subi", "down": "addi"}.get(mode)
@@ -146,7 +153,7 @@ def shuffle(b: Builder) -> None:
 
 
 def rotate(b: Builder) -> None:
-    value, width = pick_data(b), b.rng.choice([2, 8, 16, 32, 32])
+    value, width = pick_data(b), fit(b, b.rng.choice([2, 8, 16, 32, 32]))
     offset, result, valid = b.rng.randrange(width), b.fresh(value.type), b.fresh("i1")
     b.line(f"{result}, {valid} = gpu.rotate {value}, {offset}, {width} : {value.type}")
     source = b.op("remui", b.op("addi", lane_id(b), offset), width)
@@ -159,7 +166,7 @@ def broadcast(b: Builder) -> None:
     if b.chance(0.5):
         b.publish(b.emit(f"{text}, first_active_lane : {value.type}", value.type))
         return
-    lane = b.number(b.rng.randrange(32), "i32")
+    lane = b.number(b.rng.randrange(b.lanes), "i32")
     result = b.emit(f"{text}, specific_lane {lane} : {value.type}", value.type)
     b.publish(b.select(is_active(b, lane), result, 9))
 
@@ -178,8 +185,8 @@ def reduce(b: Builder) -> None:
     flag = " uniform" if b.scope.converged and not b.some_returned and b.chance(0.5) else ""
     signature = f": ({type}) -> {type}"
     if b.chance(0.5):
-        size = b.rng.choice([1, 2, 4, 8, 16, 32])
-        stride = b.rng.choice([n for n in (1, 1, 2, 4) if n * size <= 32])
+        size = fit(b, b.rng.choice([1, 2, 4, 8, 16, 32]))
+        stride = b.rng.choice([n for n in (1, 1, 2, 4) if n * size <= b.lanes])
         cluster = f" cluster(size = {size}, stride = {stride})" if b.chance(0.5) else ""
         result = b.emit(f"gpu.subgroup_reduce {kind} {value}{flag}{cluster} {signature}", type)
     elif b.chance(0.7):

@@ -19,12 +19,28 @@ KERNELS_PER_PROGRAM = 10
 VECTOR = "--engine vector"
 # -O0 compiles several times faster, and leaves less in common between the two runs.
 REFERENCE = "--engine reference -O0"
+ASK_FOR_LANES = """func.func @main() {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%b, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+      threads(%t, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %lanes = gpu.subgroup_size : index
+    gpu.printf "%d", %lanes : index
+    gpu.terminator
+  }
+  return
+}"""
+
+
+def count_lanes(options: argparse.Namespace) -> int:
+    """Asks the target that is being tested for the size of its subgroups."""
+    command = [options.heddle, "run", *shlex.split(options.flags), "-"]
+    return int(subprocess.check_output(command, input=ASK_FOR_LANES, text=True))
 
 
 def find_problem(options: argparse.Namespace, kernels: list[Kernel]) -> tuple[str, str] | None:
     """What kind of thing goes wrong, if any, and the details."""
     program, outputs = print_program(kernels), []
-    for flags in (options.flags, REFERENCE):
+    for flags in (options.flags, f"{REFERENCE} --subgroup-size {options.lanes}"):
         command = [options.heddle, "run", *shlex.split(flags), "-"]
         try:
             run = subprocess.run(
@@ -71,7 +87,8 @@ def save(options: argparse.Namespace, seeds: range, kernels: list[Kernel]) -> No
 
 
 def count_failures(options: argparse.Namespace, seeds: range) -> int:
-    kernels = [make_kernel(seed, portable=VECTOR not in options.flags) for seed in seeds]
+    portable = VECTOR not in options.flags
+    kernels = [make_kernel(seed, portable, options.lanes, options.divides) for seed in seeds]
     problem = find_problem(options, kernels)
     if not problem:
         return 0
@@ -95,8 +112,15 @@ def main() -> int:
     parser.add_argument(
         "--failures", type=Path, default=Path("failures"), help="where to save failing programs"
     )
+    parser.add_argument(
+        "--loose-division",
+        dest="divides",
+        action="store_false",
+        help="leave out divf and sqrt, which Vulkan need not round exactly",
+    )
     parser.add_argument("--shrink", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
+    options.lanes = count_lanes(options)
 
     seeds = range(options.seed, options.seed + options.count)
     batches = [

@@ -30,7 +30,7 @@ def pick_block(rng: random.Random) -> list[int]:
             return block
 
 
-def make_kernel(seed: int, portable: bool = False) -> Kernel:
+def make_kernel(seed: int, portable: bool = False, lanes: int = 32, divides: bool = True) -> Kernel:
     rng = random.Random(seed)
     block = pick_block(rng)
     grids = [[1, 1, 1], [2, 1, 1], [3, 1, 1], [7, 1, 1], [2, 2, 1], [1, 3, 1], [2, 3, 2], [1, 1, 2]]
@@ -51,7 +51,7 @@ def make_kernel(seed: int, portable: bool = False) -> Kernel:
     if not has_blocks and rng.random() < 0.7:
         for rule in (control.for_loop, memory.accumulate, memory.private_array):
             rules.pop(rule, None)
-    b = Builder(rng, kernel, rules, has_blocks, portable)
+    b = Builder(rng, kernel, rules, has_blocks, portable, lanes, divides)
     memory.pass_inputs(b)
     b.statements(b.budget)
     memory.observe_unused(b, b.scope.values)

@@ -1,4 +1,5 @@
 // RUN: %check-threads
+// NOT-ON: vulkan (i128)
 
 func.func private @thread(%t: index, %in: memref<8x8xf32>, %out: memref<8x8xf32>) {
   %i0 = arith.constant 0 : i32

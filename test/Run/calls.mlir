@@ -1,4 +1,5 @@
 // RUN: %check-threads
+// NOT-ON: vulkan (LLVM ops)
 
 func.func private @square(%x: i32) -> i32 {
   %y = arith.muli %x, %x : i32

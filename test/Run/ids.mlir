@@ -1,4 +1,5 @@
 // RUN: %check-targets
+// NOT-ON: gfx942 gfx1100 vulkan (clusters)
 
 module attributes {gpu.container_module} {
   gpu.module @device {

@@ -1,4 +1,5 @@
 // RUN: %check-targets
+// NOT-ON: vulkan (i128)
 
 !view = memref<2xi16, strided<[?], offset: ?>>
 

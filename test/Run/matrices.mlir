@@ -1,4 +1,5 @@
 // RUN: %check-targets
+// NOT-ON: vulkan (shapes)
 
 !a = !gpu.mma_matrix<16x16xf16, "AOp">
 !b = !gpu.mma_matrix<16x16xf16, "BOp">

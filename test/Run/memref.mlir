@@ -1,4 +1,5 @@
 // RUN: %check-threads
+// NOT-ON: gfx942 gfx1100 vulkan (a heap)
 
 !column = memref<4xf32, strided<[16], offset: ?>>
 !sparse = memref<4x2xf32, strided<[1, 8], offset: 3>>

@@ -1,5 +1,6 @@
 // Launches, and blocks, that wait for each other finish even with one worker.
 // RUN: export HEDDLE_THREADS=1 && %check-targets
+// NOT-ON: vulkan (polling)
 // NO-SANITIZER: it would run one launch at a time.
 
 memref.global "private" @turn : memref<i32> = dense<0>

@@ -1,5 +1,6 @@
 // An atomic may be on a thread's own memory, even if only the run can tell.
 // RUN: %check-targets
+// NOT-ON: vulkan (a pointer to either kind of memory)
 
 // CHECK-DAG: 0: 5 1
 // CHECK-DAG: 1: 6 1

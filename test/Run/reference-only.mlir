@@ -1,6 +1,7 @@
 // Kernels that the vector engine cannot take run with no flag.
 // RUN: heddle run %s | FileCheck %s
 // RUN: %check-gpu
+// RUN: heddle run --as gfx942 %s | FileCheck %s
 // RUN: %fails heddle run --engine vector %s | FileCheck %s --check-prefix=VECTOR
 
 // Each level of the recursion has a barrier and a reduction.

@@ -1,4 +1,5 @@
 // RUN: %check-targets
+// NOT-ON: gfx942 vulkan (32 lanes)
 // RUN: heddle run --as sm_75 %s | FileCheck %s
 // RUN: heddle run --as sm_100a %s | FileCheck %s
 

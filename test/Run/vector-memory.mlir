@@ -1,4 +1,5 @@
 // RUN: %check-threads
+// NOT-ON: gfx942 gfx1100 vulkan (a heap)
 
 // The checks are for thread 2, whose mask is (1, 1, 0, 0).
 func.func private @thread(%t: index, %in: memref<8x8xf32>, %out: memref<8x8xf32>) {

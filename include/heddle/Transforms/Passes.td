@@ -173,4 +173,8 @@ def FlattenMemRefs : KernelPass<"heddle-flatten-memrefs"> {
     Assumes that `expand-strided-metadata` has run. Afterwards a thread holds
     only scalars; a kernel for which that fails is refused.
   }];
+  let options = [
+    Option<"keepsOthers", "keep-others", "bool", "false",
+           "Leave what is neither a scalar nor a memref for a later pass">
+  ];
 }

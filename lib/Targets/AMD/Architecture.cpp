@@ -28,6 +28,8 @@ AmdArchitecture::createTargetMachine(CodeGenOptLevel level) const {
     LLVMInitializeAMDGPUTarget();
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUAsmPrinter();
+    // ROCm's libraries have inline assembly.
+    LLVMInitializeAMDGPUAsmParser();
     std::string ignored;
     return TargetRegistry::lookupTarget(triple, ignored);
   }();

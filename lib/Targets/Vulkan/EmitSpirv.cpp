@@ -3,7 +3,6 @@
 #include "SpirvBuilder.h"
 #include "heddle/Runtime/VulkanAbi.h"
 #include "heddle/Targets/GPU/CodeGen.h"
-#include "heddle/Transforms/MatrixBuilder.h"
 
 #include "mlir/Conversion/ArithToSPIRV/ArithToSPIRV.h"
 #include "mlir/Conversion/MathToSPIRV/MathToSPIRV.h"
@@ -35,13 +34,44 @@ static Type convertType(Type type) {
   }
   if (type.isIndex() || type.isBF16())
     return b.getIntegerType(type.isIndex() ? 64 : 16);
+  if (type.isInteger() && !type.isInteger(1))
+    type = getStorageType(type);
   if (type.isIntOrFloat())
-    return isa<spirv::ScalarType>(type) ? getSignless(type) : nullptr;
+    return isa<spirv::ScalarType>(type) ? type : nullptr;
   return isa<LLVM::LLVMPointerType, LLVM::LLVMStructType>(type) ? type
                                                                 : nullptr;
 }
 
+/// `op` has SPIR-V's types by now, and had `from` and `to`. An integer of an
+/// odd width has zeros above it.
+static Value convertCast(CodeBuilder &b, Operation *op, Type from, Type to) {
+  Value value = op->getOperand(0);
+  Type type = op->getResult(0).getType();
+  auto getSpare = [](Type own, Type holder) {
+    return own.isIndex()
+               ? 0
+               : holder.getIntOrFloatBitWidth() - own.getIntOrFloatBitWidth();
+  };
+  bool isSigned = isa<arith::ExtSIOp, arith::IndexCastOp>(op);
+  if (unsigned spare = getSpare(from, value.getType()); spare && isSigned) {
+    Value shift = b.integer(value.getType(), spare);
+    value = b.make<arith::ShRSIOp>(b.make<arith::ShLIOp>(value, shift), shift);
+  }
+  value = b.castInteger(value, type, isSigned);
+  return getSpare(to, type)
+             ? b.bitAnd(value, static_cast<int64_t>(
+                                   llvm::maxUIntN(to.getIntOrFloatBitWidth())))
+             : value;
+}
+
 static LogicalResult convertTypes(gpu::GPUFuncOp kernel) {
+  SmallVector<std::tuple<Operation *, Type, Type>> casts;
+  kernel.walk([&](Operation *op) {
+    if (isa<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp, arith::IndexCastOp,
+            arith::IndexCastUIOp>(op))
+      casts.emplace_back(op, op->getOperand(0).getType(),
+                         op->getResult(0).getType());
+  });
   for (Operation *op : collect<Operation *>(kernel)) {
     Values values = op->getResults();
     for (Region &region : op->getRegions())
@@ -49,28 +79,34 @@ static LogicalResult convertTypes(gpu::GPUFuncOp kernel) {
         llvm::append_range(values, region.getArguments());
     for (Value value : values) {
       Type type = convertType(value.getType());
+      // Constants have lost their places.
       if (!type)
-        return op->emitError()
+        return (op->hasTrait<OpTrait::ConstantLike>() && !op->use_empty()
+                    ? *op->user_begin()
+                    : op)
+                   ->emitError()
                << "Vulkan cannot compute with " << value.getType();
       value.setType(type);
     }
   }
   for (Operation *op : collect<Operation *>(kernel)) {
-    CodeBuilder b(op);
-    Type type = op->getNumResults() == 1 ? op->getResult(0).getType() : nullptr;
     if (auto constant = dyn_cast<arith::ConstantOp>(op);
-        constant && constant.getValue().getType() != type) {
+        constant && constant.getValue().getType() != constant.getType()) {
       auto real = dyn_cast<FloatAttr>(constant.getValue());
-      constant.setValueAttr(b.getIntegerAttr(
-          type, real ? real.getValue().bitcastToAPInt()
-                     : cast<IntegerAttr>(constant.getValue()).getValue()));
-    } else if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op)) {
-      replaceOp(op, b.castInteger(op->getOperand(0), type,
-                                  isa<arith::IndexCastOp>(op)));
+      APInt bits = real ? real.getValue().bitcastToAPInt()
+                        : cast<IntegerAttr>(constant.getValue()).getValue();
+      constant.setValueAttr(IntegerAttr::get(
+          constant.getType(),
+          bits.zext(constant.getType().getIntOrFloatBitWidth())));
     } else if (isa<arith::BitcastOp, UnrealizedConversionCastOp>(op) &&
                llvm::equal(op->getOperandTypes(), op->getResultTypes())) {
       replaceOp(op, op->getOperands());
     }
+  }
+  // In order, so that no fold sees a cast that is not yet valid.
+  for (auto [op, from, to] : casts) {
+    CodeBuilder b(op);
+    replaceOp(op, convertCast(b, op, from, to));
   }
   return success();
 }
@@ -79,13 +115,16 @@ static LogicalResult convertTypes(gpu::GPUFuncOp kernel) {
 /// for the rest.
 static Value convertOwn(CodeBuilder &b, Operation *op) {
   Type type = op->getResult(0).getType();
+  auto keep = [&](StringRef name) {
+    return b.makeNamed(name, op->getOperands(), type,
+                       {{"no_contraction", b.getUnitAttr()}});
+  };
   auto exactly = [&](StringRef name) {
-    return [&, name](auto typed) -> Value {
-      if (bitEnumContainsAll(typed.getFastmath(),
-                             arith::FastMathFlags::contract))
-        return {};
-      return b.makeNamed(name, op->getOperands(), type,
-                         {{"no_contraction", b.getUnitAttr()}});
+    return [&, name](auto typed) {
+      return bitEnumContainsAll(typed.getFastmath(),
+                                arith::FastMathFlags::contract)
+                 ? Value()
+                 : keep(name);
     };
   };
   return TypeSwitch<Operation *, Value>(op)
@@ -93,6 +132,8 @@ static Value convertOwn(CodeBuilder &b, Operation *op) {
       .Case<arith::SubFOp>(exactly("spirv.FSub"))
       .Case<arith::MulFOp>(exactly("spirv.FMul"))
       .Case<arith::DivFOp>(exactly("spirv.FDiv"))
+      .Case<arith::TruncFOp, arith::ExtFOp>(
+          [&](auto) { return keep("spirv.FConvert"); })
       .Case([&](ub::PoisonOp) { return b.make<spirv::UndefOp>(type); })
       .Case([&](math::Exp2Op o) {
         return b.make<spirv::GLExp2Op>(o.getOperand());
@@ -128,8 +169,7 @@ static LogicalResult convertArithmetic(gpu::GPUFuncOp kernel) {
   ConversionTarget target(*context);
   // Upstream also has patterns that give OpenCL's instructions.
   target.addDynamicallyLegalDialect<spirv::SPIRVDialect>([](Operation *op) {
-    return !op->getName().stripDialect().starts_with("CL.") &&
-           !isa<spirv::OrderedOp, spirv::UnorderedOp, spirv::IsFiniteOp>(op);
+    return !op->getName().stripDialect().starts_with("CL.");
   });
   target.addLegalDialect<scf::SCFDialect>();
   return applyPartialConversion(kernel, target, std::move(patterns));

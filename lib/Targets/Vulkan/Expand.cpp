@@ -1,5 +1,6 @@
 // Expands the math and the types that SPIR-V, or upstream's way to it, lacks.
 
+#include "Llvmpipe.h"
 #include "heddle/Support/SimpleMath.h"
 #include "heddle/Targets/Vulkan/Passes.h"
 
@@ -21,19 +22,29 @@ static Value toBits(CodeBuilder &b, Value real) {
       b.getIntegerType(real.getType().getIntOrFloatBitWidth()), real);
 }
 
-/// Whether the op has no form for `type`, and is done in 32 bits.
+/// By its bits, since a driver need not keep NaNs in mind.
+static Value isNan(CodeBuilder &b, Value real) {
+  bool isDouble = real.getType().isF64();
+  Value bits = toBits(b, isDouble ? real : b.castFloat(real, b.getF32Type()));
+  APInt infinity =
+      APFloat::getInf(isDouble ? APFloat::IEEEdouble() : APFloat::IEEEsingle())
+          .bitcastToAPInt();
+  return b.compare(Predicate::ugt,
+                   b.bitAnd(bits, llvm::maxIntN(infinity.getBitWidth())),
+                   infinity.getSExtValue());
+}
+
+/// Whether the op has no form for `type`, and is done in 32 or 64 bits.
 static bool isWidened(Operation *op, Type type) {
-  bool isMath = isa<math::MathDialect>(op->getDialect());
-  if ((!isMath && !isa<arith::ArithDialect>(op->getDialect())) ||
-      isa<arith::ConstantOp, arith::SelectOp, arith::BitcastOp>(op))
+  bool isMath = isa_and_present<math::MathDialect>(op->getDialect());
+  if ((!isMath && !isa_and_present<arith::ArithDialect>(op->getDialect())) ||
+      isa<arith::ConstantOp, arith::SelectOp, arith::BitcastOp, arith::AndIOp,
+          arith::OrIOp, arith::XOrIOp>(op))
     return false;
-  if (type.isInteger(1))
-    return !isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::ExtUIOp,
-                arith::ExtSIOp, arith::TruncIOp, arith::CmpFOp, math::IsNaNOp,
-                math::IsInfOp, math::IsFiniteOp, math::CountLeadingZerosOp,
-                math::CountTrailingZerosOp, arith::AddUIExtendedOp,
-                arith::MulSIExtendedOp, arith::MulUIExtendedOp>(op) &&
-           (!isa<arith::CmpIOp>(op) || op->getOperand(0).getType() == type);
+  if (isPaddedInMemory(type))
+    return !isa<arith::ExtUIOp, arith::ExtSIOp, arith::TruncIOp,
+                math::CountLeadingZerosOp, math::CountTrailingZerosOp>(op) &&
+           op->getNumResults() == 1;
   bool isCastOfF32 = isa<arith::ExtFOp, arith::TruncFOp>(op) &&
                      (op->getOperand(0).getType().isF32() ||
                       op->getResult(0).getType().isF32());
@@ -44,21 +55,25 @@ static bool readsSigns(Operation *op) {
   if (auto compare = dyn_cast<arith::CmpIOp>(op))
     return stringifyEnum(compare.getPredicate()).starts_with("s");
   return isa<arith::DivSIOp, arith::RemSIOp, arith::ShRSIOp, arith::MinSIOp,
-             arith::MaxSIOp, arith::SIToFPOp, arith::IndexCastOp>(op);
+             arith::MaxSIOp, arith::SIToFPOp, arith::IndexCastOp, math::AbsIOp>(
+      op);
 }
 
 static void widen(Operation *op) {
   CodeBuilder b(op);
-  auto getWide = [&](Value value) {
-    return isa<FloatType>(value.getType()) ? Type(b.getF32Type())
-                                           : b.getI32Type();
+  auto getWide = [&](Value value) -> Type {
+    if (isa<FloatType>(value.getType()))
+      return b.getF32Type();
+    return b.getIntegerType(value.getType().getIntOrFloatBitWidth() > 32 ? 64
+                                                                         : 32);
   };
   auto convert = [&](Value value, Type type) {
     return isa<FloatType>(type) ? b.castFloat(value, type)
                                 : b.castInteger(value, type, readsSigns(op));
   };
   SmallVector<OpResult> results;
-  if (!isa<arith::CmpIOp>(op))
+  if (!isa<arith::CmpIOp, arith::CmpFOp, math::IsNaNOp, math::IsInfOp,
+           math::IsFiniteOp>(op))
     results = llvm::filter_to_vector(op->getResults(), [&](Value result) {
       return isWidened(op, result.getType());
     });
@@ -140,7 +155,7 @@ static Value pick(CodeBuilder &b, Operation *op) {
   Value takesLhs = b.make<arith::OrIOp>(
       b.make<arith::CmpFOp>(isMax ? CmpFPredicate::OGT : CmpFPredicate::OLT,
                             lhs, rhs),
-      b.make<math::IsNaNOp>(decider));
+      isNan(b, decider));
   return b.select(b.make<arith::CmpFOp>(CmpFPredicate::OEQ, lhs, rhs),
                   b.make<arith::BitcastOp>(lhs.getType(), tie),
                   b.select(takesLhs, lhs, rhs));
@@ -188,6 +203,30 @@ static Value expand(CodeBuilder &b, Operation *op) {
                                              b.zero(o.getType()));
         return b.select(isZero, b.real(o.getType(), 1),
                         b.clone(*op)->getResult(0));
+      })
+      .Case([&](math::IsFiniteOp o) {
+        return b.make<arith::CmpFOp>(
+            CmpFPredicate::OLT, b.make<math::AbsFOp>(o.getOperand()),
+            b.real(o.getOperand().getType(), INFINITY));
+      })
+      .Case([&](arith::RemSIOp o) {
+        // Upstream gets the sign wrong for the least integer.
+        return b.sub(
+            o.getLhs(),
+            b.mul(b.make<arith::DivSIOp>(o.getLhs(), o.getRhs()), o.getRhs()));
+      })
+      .Case([&](math::IsNaNOp o) { return isNan(b, o.getOperand()); })
+      .Case([&](arith::CmpFOp o) -> Value {
+        if (o.getPredicate() != CmpFPredicate::ORD &&
+            o.getPredicate() != CmpFPredicate::UNO)
+          return {};
+        Value either =
+            b.make<arith::OrIOp>(isNan(b, o.getLhs()), isNan(b, o.getRhs()));
+        return o.getPredicate() == CmpFPredicate::UNO ? either
+                                                      : b.negate(either);
+      })
+      .Case([&](LLVM::SelectOp o) {
+        return b.select(o.getCondition(), o.getTrueValue(), o.getFalseValue());
       })
       .Case([&](LLVM::FreezeOp o) { return o.getVal(); })
       .Case([&](LLVM::ConstantOp o) {
@@ -254,7 +293,9 @@ struct ExpandForVulkanPass
 
   void runOnOperation() override {
     if (failed(expandAll(getOperation())))
-      signalPassFailure();
+      return signalPassFailure();
+    if (VulkanTraits(traits).has("llvmpipe"))
+      llvmpipe::hideZeros(getOperation());
   }
 };
 } // namespace

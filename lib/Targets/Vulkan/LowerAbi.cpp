@@ -1,6 +1,7 @@
 // Takes a kernel's arguments and ids from its push constants.
 
 #include "AbiLowering.h"
+#include "Llvmpipe.h"
 #include "heddle/Transforms/MaskedLoops.h"
 
 namespace heddle {
@@ -69,7 +70,12 @@ static void lowerArguments(gpu::GPUFuncOp kernel, const VulkanTraits &traits) {
                               : b.fromStorage(next(), scalar);
     };
     if (isa<MemRefType>(type)) {
-      replaceMemRef(b, argument, next(), next);
+      Value pointer = next();
+      replaceMemRef(b, argument,
+                    traits.has("llvmpipe")
+                        ? llvmpipe::hideUniformity(b, pointer)
+                        : pointer,
+                    next);
     } else if (auto vector = dyn_cast<VectorType>(type)) {
       // Its uses are extractions, which fold.
       Values elements(vector.getNumElements());
@@ -168,29 +174,10 @@ static void assertLaneOrder(gpu::GPUFuncOp kernel, int64_t subgroupSize) {
       "the Vulkan driver must fill subgroups with threads in order");
 }
 
-/// Once a subgroup has used up its rounds, llvmpipe ends each loop after one.
-/// So a last loop, whose length the driver cannot know, tells.
-static void assertLoopsRan(gpu::GPUFuncOp kernel, Location loc) {
-  CodeBuilder b(kernel.front().getTerminator());
-  b.setLoc(loc);
-  Value two = b.add(b.make<arith::ShRUIOp>(
-                        readHeader(b, offsetof(Header, grid), 32), b.i32(31)),
-                    2);
-  Value power = b.forLoop(b.i32(0), two, b.i32(1), b.i32(1),
-                          [&](Value, ValueRange carried) {
-                            return Values{b.mul(carried[0], 3)};
-                          })
-                    .front();
-  b.make<cf::AssertOp>(
-      b.compare(Predicate::eq, power, 9),
-      "llvmpipe cuts loops off after 65,535 rounds in all; use --target cpu");
-}
-
 static LogicalResult lower(gpu::GPUFuncOp kernel, const SymbolTable &symbols,
                            const VulkanTraits &traits) {
-  if (Operation *loop = findOp(kernel, llvm::IsaPred<LoopLikeOpInterface>);
-      loop && traits.has("cutsLoops"))
-    assertLoopsRan(kernel, loop->getLoc());
+  if (traits.has("llvmpipe"))
+    llvmpipe::assertLoopsRan(kernel);
   if (findOp(kernel,
              llvm::IsaPred<ExchangeOp, gpu::SubgroupReduceOp, StoreMatrixOp>))
     assertLaneOrder(kernel, traits.subgroupSize);

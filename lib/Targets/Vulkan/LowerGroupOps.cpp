@@ -31,9 +31,7 @@ static Value readId(SpirvBuilder &b, Operation *op, SpirvModule &module) {
 
 static Value ballot(CodeBuilder &b, Type type) {
   Value words = b.make<spirv::GroupNonUniformBallotOp>(
-      VectorType::get(4, b.getIntegerType(32, /*isSigned=*/false)),
-      Scope::Subgroup, b.boolean(true));
-  words = b.make<spirv::BitcastOp>(VectorType::get(4, b.getI32Type()), words);
+      VectorType::get(4, b.getI32Type()), Scope::Subgroup, b.boolean(true));
   auto get = [&](int32_t word) {
     return b.castInteger(extract(b, words, word), type, /*isSigned=*/false);
   };

@@ -128,7 +128,7 @@ struct FlattenForVulkanPass
     pm.addPass(createScalarizeVectors());
     pm.addPass(memref::createExpandStridedMetadataPass());
     pm.addPass(createLowerAffinePass());
-    pm.addPass(createFlattenMemRefs());
+    pm.addPass(createFlattenMemRefs({.keepsOthers = true}));
     return pm;
   }
 

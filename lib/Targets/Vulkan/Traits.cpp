@@ -23,7 +23,7 @@ static constexpr StringRef kWords[] = {"no-cooperativeMatrix",
                                        "shaderBufferFloat32AtomicAdd",
                                        "shaderDenormPreserve",
                                        "shaderRoundingModeRTE",
-                                       "cutsLoops"};
+                                       "llvmpipe"};
 
 Error VulkanTraits::read(StringRef text) {
   SmallVector<StringRef> entries;

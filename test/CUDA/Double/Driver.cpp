@@ -189,16 +189,12 @@ int copy(const Copy2D &plan, Stream &stream) {
 }
 
 template <typename T>
-int fill(char *to, size_t pitch, T value, size_t width, size_t height,
-         Stream *stream) {
-  if ((reinterpret_cast<uintptr_t>(to) | pitch) % sizeof(T) || isPageable(to) ||
-      pitch < width * sizeof(T) ||
-      !isWhole(to, (height - 1) * pitch + width * sizeof(T)))
+int fill(char *to, T value, size_t count, Stream *stream) {
+  if (reinterpret_cast<uintptr_t>(to) % sizeof(T) || isPageable(to) ||
+      !isWhole(to, count * sizeof(T)))
     return InvalidValue;
-  get(stream).work.emplace_back([=] {
-    for (size_t row = 0; row < height; ++row)
-      std::fill_n(reinterpret_cast<T *>(to + row * pitch), width, value);
-  });
+  get(stream).work.emplace_back(
+      [=] { std::fill_n(reinterpret_cast<T *>(to), count, value); });
   return Success;
 }
 
@@ -347,11 +343,11 @@ int cuLaunchKernelEx(const LaunchConfig *config, std::string *function, void **,
     return InvalidValue;
   if (data && *function == "heddle_probe")
     get(config->stream)
-        .work.emplace_back([out = *reinterpret_cast<uint32_t *const *>(data)] {
-          for (uint32_t id = 0; id < 32; ++id)
-            out[id] =
-                std::getenv("CUDA_DOUBLE_WRONG") ? 0 : (id ^ 1) * (id ^ 1);
-        });
+        .work.emplace_back(
+            [out = reinterpret_cast<uint32_t *const *>(data)[1]] {
+              for (uint32_t id = 0; id < 32; ++id)
+                out[id] = std::getenv("CUDA_DOUBLE_WRONG") ? 0 : 496 + id;
+            });
   return Success;
 }
 
@@ -396,6 +392,11 @@ int cuMemHostUnregister(char *address) {
   RECORD(address);
   return forget(address, 'h', NotRegistered);
 }
+int cuMemHostGetDevicePointer_v2(char **result, char *address, unsigned) {
+  std::lock_guard lock(state.mutex);
+  *result = address;
+  return isPageable(address) ? InvalidValue : Success;
+}
 int cuPointerGetAttribute(unsigned *type, int, char *address) {
   std::lock_guard lock(state.mutex);
   *type = 1;
@@ -424,10 +425,10 @@ int cuTensorMapEncodeTiled(void *, int type, unsigned rank, char *data,
 }
 
 #define DEFINE_FILL(BITS)                                                      \
-  int cuMemsetD2D##BITS##Async(char *to, size_t pitch, uint##BITS##_t value,   \
-                               size_t width, size_t height, Stream *stream) {  \
-    RECORD(to, pitch, value, width, height, stream);                           \
-    return fill(to, pitch, value, width, height, stream);                      \
+  int cuMemsetD##BITS##Async(char *to, uint##BITS##_t value, size_t count,     \
+                             Stream *stream) {                                 \
+    RECORD(to, value, count, stream);                                          \
+    return fill(to, value, count, stream);                                     \
   }
 DEFINE_FILL(8)
 DEFINE_FILL(16)

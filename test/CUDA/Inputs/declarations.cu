@@ -1,33 +1,28 @@
-// Compiles only if Driver.h agrees with NVIDIA's cuda.h.
+// Compiles only if the runtime agrees with NVIDIA's cuda.h.
 
-#include "CUDA/Driver.h"
+#include "CUDA/Declarations.h"
 
 #include <cuda.h>
 
-using namespace heddle::runtime::cuda;
+using namespace heddle::runtime::vendor;
+using namespace cuda;
 
 #define SAME(OURS, THEIRS) static_assert(int(OURS) == int(THEIRS))
 #define SAME_FIELD(OURS, OUR_FIELD, THEIRS, THEIR_FIELD)                       \
   static_assert(offsetof(OURS, OUR_FIELD) == offsetof(THEIRS, THEIR_FIELD))
 
 SAME(OutOfMemory, CUDA_ERROR_OUT_OF_MEMORY);
-SAME(DeviceAttribute::Multiprocessors,
-     CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-SAME(DeviceAttribute::ThreadsPerMultiprocessor,
+SAME(Multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+SAME(ThreadsPerMultiprocessor,
      CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
-SAME(DeviceAttribute::CapabilityMajor,
-     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
-SAME(DeviceAttribute::CapabilityMinor,
-     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-SAME(DeviceAttribute::UsesHostPointers,
+SAME(CapabilityMajor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+SAME(CapabilityMinor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+SAME(UsesHostPointers,
      CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM);
-SAME(DeviceAttribute::MaxSharedBytes,
-     CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-SAME(DeviceAttribute::HasMemoryPools,
-     CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED);
-SAME(FunctionAttribute::StaticSharedBytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-SAME(FunctionAttribute::MaxDynamicSharedBytes,
-     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+SAME(MaxSharedBytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+SAME(HasMemoryPools, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED);
+SAME(kStaticSharedBytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+SAME(kMaxDynamicSharedBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
 SAME(Limit::StackBytes, CU_LIMIT_STACK_SIZE);
 SAME(Limit::PrintfBytes, CU_LIMIT_PRINTF_FIFO_SIZE);
 SAME(Limit::HeapBytes, CU_LIMIT_MALLOC_HEAP_SIZE);

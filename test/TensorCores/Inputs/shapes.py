@@ -3,16 +3,26 @@
 import itertools
 import sys
 
+TARGET = sys.argv[1]
+LANES = {"gfx90a": 64, "gfx942": 64, "vulkan": 8}.get(TARGET, 32)
 WMMA = [(16, 16, 16), (32, 8, 16), (8, 32, 16)]
 KINDS = [(shape, "f16", "f16", sum) for shape in WMMA for sum in ("f16", "f32")]
 KINDS += [(shape, *signs, "i32") for shape in WMMA for signs in (("si8", "si8"), ("ui8", "si8"))]
 KINDS += [((8, 8, 8), "f16", "f16", "f32"), ((24, 16, 32), "ui8", "ui8", "i32")]
-if sys.argv[1] != "sm_75":
+if TARGET != "sm_75":
     KINDS += [((16, 16, 8), "f32", "f32", "f32"), ((8, 8, 4), "f64", "f64", "f64")]
+if TARGET.startswith("gfx"):
+    KINDS += [((32, 48, 32), "f16", "f16", "f32"), ((16, 32, 32), "si8", "si8", "i32")]
+    KINDS += [((16, 32, 8), "f64", "f64", "f64")]
+if TARGET == "vulkan":
+    KINDS = [((8, 8, 8), "f16", "f16", sum) for sum in ("f16", "f32")]
+    KINDS += [((8, 8, 8), "si8", "si8", "i32")]
 # Which of A, B and C are transposed; whether in workgroup memory; the first element.
-WAYS = itertools.cycle(
-    [("", False, 0), ("AB", True, 0), ("", True, 8), ("BC", False, 1), ("AC", True, 3)]
-)
+WAYS = [("", False, 0), ("AB", True, 0), ("", True, 8), ("BC", False, 1), ("AC", True, 3)]
+# Vulkan needs aligned rows, and these matrices are as large as the buffers.
+if not TARGET.startswith("sm"):
+    WAYS = [(*way, 16 * (first > 0) * (TARGET == "vulkan")) for *way, first in WAYS]
+TURNS = itertools.cycle(WAYS)
 SIZE = 48 * 48
 
 
@@ -21,7 +31,7 @@ def stored(element):
 
 
 def print_case(number, shape, *elements):
-    (m, n, k), (transposed, is_shared, first) = shape, next(WAYS)
+    (m, n, k), (transposed, is_shared, first) = shape, next(TURNS)
     shapes = {"A": f"{m}x{k}", "B": f"{k}x{n}", "C": f"{m}x{n}"}
     types = {
         name: f'!gpu.mma_matrix<{shapes[name]}x{element}, "{name}Op">'
@@ -36,7 +46,7 @@ def print_case(number, shape, *elements):
         return f"[%first] {{leadDimension = 48 : index{', transpose' * (name in transposed)}}}"
 
     print(f"func.func @case{number}() {{")
-    print("%c1 = arith.constant 1 : index\n%c32 = arith.constant 32 : index")
+    print(f"%c1 = arith.constant 1 : index\n%lanes = arith.constant {LANES} : index")
     for seed, (name, element) in enumerate(zip("ABC", elements, strict=True)):
         convert = {"i8": "trunci", "i32": "bitcast"}.get(stored(element), "sitofp")
         print(f"""%{name} = memref.alloc() : {buffers[name]}
@@ -47,7 +57,7 @@ affine.for %i = 0 to {SIZE} {{
   affine.store %v, %{name}[%i] : {buffers[name]}
 }}""")
     print(f"""gpu.launch blocks(%b, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
-    threads(%t, %ty, %tz) in (%sx = %c32, %sy = %c1, %sz = %c1) {{
+    threads(%t, %ty, %tz) in (%sx = %lanes, %sy = %c1, %sz = %c1) {{
 %first = arith.constant {first} : index""")
     for name in "ABC":
         source, type = f"%{name}", buffers[name]
@@ -55,7 +65,7 @@ affine.for %i = 0 to {SIZE} {{
             source, type = f"%shared{name}", type.replace(">", ", 3>")
             print(f"""{source} = memref.alloca() : {type}
 %size{name} = arith.constant {SIZE} : index
-scf.for %i = %t to %size{name} step %c32 {{
+scf.for %i = %t to %size{name} step %lanes {{
   %x = memref.load %{name}[%i] : {buffers[name]}
   memref.store %x, {source}[%i] : {type}
 }}

@@ -203,7 +203,8 @@ def LowerMath : ModulePass<"heddle-lower-math"> {
   let description = [{
     Kernels get inline formulas where there are any, and SLEEF otherwise; the
     host gets the C library. Scalars in kernels go through the vector code too,
-    so that both engines give the same bits.
+    so that both engines give the same bits. With `isa=portable`, it expands only the
+    functions on doubles whose formulas call nothing.
   }];
   let options = [
     Option<"instructions", "isa", "std::string", "\"sse2\"",

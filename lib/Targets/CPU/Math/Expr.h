@@ -16,6 +16,8 @@ struct MathBuilder : CodeBuilder {
   bool isAvx512() const { return isa == "avx512f"; }
   bool isAvx2() const { return isa == "avx2"; }
   bool isNeon() const { return isa == "advsimd"; }
+  /// For a GPU that has no math on doubles, and no library to call.
+  bool isPortable() const { return isa == "portable"; }
 
   llvm::StringRef isa;
 };

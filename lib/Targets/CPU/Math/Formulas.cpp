@@ -315,6 +315,8 @@ static Expr flipSign(Expr x, Expr bits) {
 
 /// Beyond these limits, three parts of pi / 2 are too few.
 static Expr patchHuge(Expr result, llvm::StringRef name, Expr x) {
+  if (x.b->isPortable())
+    return select(abs(x) > 0x1p47, kNaN, result);
   return patch(result, abs(x) > (x.isDouble() ? 0x1p47 : 0x1p17),
                [&] { return callSleef(name, x); });
 }

@@ -87,9 +87,10 @@ static void replaceFlat(MathBuilder &b, Operation *op,
   for (Value operand : op->getOperands()) {
     operand = shaped ? b.createOrFold<vector::ShapeCastOp>(flat, operand)
                      : b.createOrFold<vector::BroadcastOp>(flat, operand);
+    operand = b.castFloat(operand, wide);
     // Poison in an idle lane must not reach a branch.
-    operands.emplace_back(b,
-                          b.make<LLVM::FreezeOp>(b.castFloat(operand, wide)));
+    operands.emplace_back(b, b.isPortable() ? operand
+                                            : b.make<LLVM::FreezeOp>(operand));
   }
   // Two registers at a time hide latency. With more, the temporaries spill.
   int64_t width = std::min(flat.getNumElements(), 2 * operands[0].getWidth());
@@ -119,7 +120,12 @@ struct LowerMathPass : heddle::impl::LowerMathBase<LowerMathPass> {
 
   void lower(Operation *op) {
     MathBuilder b(op, instructions);
-    if (const MathFunction *function = findFunction(op))
+    const MathFunction *function = findFunction(op);
+    if (function && b.isPortable() &&
+        !(function->coversDouble && function->unary && isOnDevice(op) &&
+          getElementTypeOrSelf(op->getResult(0)).isF64()))
+      return;
+    if (function)
       replaceFlat(b, op, [&](ArrayRef<Expr> operands) {
         return isOnDevice(op) ? computeOnDevice(*function, operands)
                               : formulas::callLibm(function->name, operands);
