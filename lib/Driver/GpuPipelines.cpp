@@ -48,6 +48,8 @@ static void addCollectivePasses(OpPassManager &pm,
   pm.addPass(createCheckGpuLimits(
       {options.backend == Backend::Cuda, options.isCautious}));
   native.subgroupSize = options.getSubgroupSize();
+  native.strictBarriers =
+      options.isCautious && options.backend != Backend::Cuda;
   onDevice(pm).addPass(createLowerCollectives(native));
   onDevice(pm).addPass(createLowerSubgroupOps({native.subgroupSize}));
 }

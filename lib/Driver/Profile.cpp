@@ -8,11 +8,20 @@
 
 #include "mlir/IR/Remarks.h"
 #include "mlir/Pass/PassInstrumentation.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Threading.h"
 
 using namespace mlir;
 using namespace heddle;
+
+static StringRef getTargetName(const abi::Image &image) {
+  llvm::file_magic kind =
+      llvm::identify_magic(StringRef(image.code, image.bytes));
+  return kind == llvm::file_magic::spirv_object        ? "vulkan"
+         : kind == llvm::file_magic::elf_shared_object ? "hip"
+                                                       : "cuda";
+}
 
 /// Keeps the trace of a long run within memory, and within Perfetto's means.
 static constexpr size_t kMaxEvents = 1'000'000;
@@ -101,7 +110,7 @@ void Profile::addLaunch(const abi::Kernel &kernel, int64_t start, int64_t end) {
   Totals *&totals = launched[&kernel];
   if (!totals) {
     totals = &kernels[{kernel.name, kernel.where}];
-    StringRef engine = kernel.image                    ? "cuda"
+    StringRef engine = kernel.image ? getTargetName(*kernel.image)
                        : kernel.flags & abi::PerThread ? "reference"
                                                        : "vector";
     totals->engine =

@@ -83,8 +83,8 @@ static LogicalResult verifyAllArrive(FunctionOpInterface function,
   return success();
 }
 
-static LogicalResult lower(FunctionOpInterface function,
-                           SubgroupTraits traits) {
+static LogicalResult lower(FunctionOpInterface function, SubgroupTraits traits,
+                           bool strictBarriers) {
   bool isOneSubgroup = BlockSize::of(function).maxThreads() <= traits.size;
   // These then need no convergence.
   if (isOneSubgroup)
@@ -94,6 +94,9 @@ static LogicalResult lower(FunctionOpInterface function,
   auto kernel = dyn_cast<gpu::GPUFuncOp>(*function);
   Operation *parted =
       kernel ? convergeBarriers(kernel, anyThread, &participants) : nullptr;
+  if (parted && strictBarriers)
+    return parted->emitError(
+        "threads may part here, with a barrier on each side");
   if ((!kernel || parted) && failed(verifyAllArrive(function, parted)))
     return failure();
 
@@ -133,8 +136,8 @@ struct LowerCollectivesPass
             "expected a structured kernel; run heddle-structure-kernels first");
         return signalPassFailure();
       }
-      if (failed(
-              lower(function, {subgroupSize, nativeIntegers, nativeExtrema})))
+      if (failed(lower(function, {subgroupSize, nativeIntegers, nativeExtrema},
+                       strictBarriers)))
         return signalPassFailure();
     }
   }

@@ -13,6 +13,7 @@ namespace heddle::runtime::vulkan {
 
 static constexpr size_t kSlabBytes = 8 << 20;
 static constexpr size_t kMaxIdleBytes = 512 << 20;
+static constexpr size_t kMaxPendingBytes = 64 << 20;
 
 /// Few sizes, so that buffers get reused, with at most a quarter wasted.
 static size_t roundUp(int64_t bytes) {
@@ -76,11 +77,17 @@ char *Pool::allocateMapped(int64_t bytes) {
 void Pool::release(void *buffer) {
   const Slab &slab = slabs.find(reinterpret_cast<uintptr_t>(buffer))->value;
   idleBytes += isLarge(slab.bytes) ? slab.bytes : 0;
-  auto reuse = [buffer, &buffers = getFree(slab.block->kind, slab.bytes)] {
+  std::vector<char *> &buffers = getFree(slab.block->kind, slab.bytes);
+  if (slab.block->kind != Block::Kind::Mapped)
+    return buffers.push_back(static_cast<char *>(buffer));
+  // The host could use it before the commands that still do.
+  pendingBytes += slab.bytes;
+  queue.afterwards([this, buffer, &buffers, bytes = slab.bytes] {
     buffers.push_back(static_cast<char *>(buffer));
-  };
-  // Only the host could use it before the commands that still do.
-  slab.block->kind == Block::Kind::Mapped ? queue.afterwards(reuse) : reuse();
+    pendingBytes -= bytes;
+  });
+  if (pendingBytes > kMaxPendingBytes)
+    queue.wait(queue.getEnd());
 }
 
 const Block *Pool::find(const void *address) {

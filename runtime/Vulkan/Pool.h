@@ -47,6 +47,8 @@ private:
   std::map<std::pair<Block::Kind, size_t>, std::vector<char *>> freed;
   /// Of the buffers with a slab of their own that the program has freed.
   size_t idleBytes = 0;
+  /// Of the mapped buffers that are freed, and that commands still use.
+  size_t pendingBytes = 0;
 };
 
 } // namespace heddle::runtime::vulkan

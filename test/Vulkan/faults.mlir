@@ -127,6 +127,7 @@ func.func @long() {
 // A driver on the CPU is taken only if it is named.
 // RUN: heddle devices | grep '^vulkan *llvmpipe.*, on the CPU, subgroup='
 // RUN: heddle run %s -e lanes | grep -x 32
+// RUN: %{run} lanes --profile 2>&1 | grep "lanes_kernel.* vulkan\| vulkan .*lanes_kernel"
 // RUN: %fails env VK_ICD_FILENAMES=%t.none %{run} lanes | grep 'error: cannot use Vulkan: '
 func.func @lanes() {
   %c1 = arith.constant 1 : index

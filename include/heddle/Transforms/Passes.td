@@ -121,7 +121,9 @@ def LowerCollectives : DevicePass<"heddle-lower-collectives"> {
     Option<"nativeIntegers", "native-integers", "bool", "false",
            "One instruction reduces i32 over a subgroup, except by mul">,
     Option<"nativeExtrema", "native-extrema", "bool", "false",
-           "One instruction finds a subgroup's least or greatest f32">
+           "One instruction finds a subgroup's least or greatest f32">,
+    Option<"strictBarriers", "strict-barriers", "bool", "false",
+           "Refuse a branch that may part threads, with a barrier on each side">
   ];
 }
 
