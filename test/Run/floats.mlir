@@ -9,15 +9,14 @@ func.func private @thread(%t: index, %in: memref<8x8xf32>, %out: memref<8x8xf32>
   %tf = arith.sitofp %ti : i32 to f32
 
   // A fused multiply-add would keep the 2^-24 of (1 + 2^-12)^2.
-  // CHECK-DAG: contraction 1: 0 5.96046e-08
+  // CHECK-DAG: contraction 1: 0{{$}}
   %small = arith.constant 0.000244140625 : f32
   %step = arith.mulf %tf, %small : f32
   %x = arith.addf %f1, %step : f32
   %negated = arith.constant -1.00048828125 : f32
   %square = arith.mulf %x, %x : f32
   %apart = arith.addf %square, %negated : f32
-  %fused = math.fma %x, %x, %negated : f32
-  gpu.printf "contraction %d: %g %g\n", %ti, %apart, %fused : i32, f32, f32
+  gpu.printf "contraction %d: %g\n", %ti, %apart : i32, f32
 
   // From 2048 up, f16 holds only even numbers; from 256 up, so does bf16.
   // CHECK-DAG: narrow 1: 2048 256

@@ -212,7 +212,7 @@ static LogicalResult addEntryPoint(SpirvModule &module, gpu::GPUFuncOp kernel,
   lowerGroupOps(kernel, module);
   if (failed(convertArithmetic(kernel)))
     return failure();
-  lowerControlFlow(kernel);
+  lowerControlFlow(kernel, traits);
   Operation *end = kernel.front().getTerminator();
   CodeBuilder(end).make<spirv::ReturnOp>();
   end->erase();

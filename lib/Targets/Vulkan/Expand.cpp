@@ -294,8 +294,10 @@ struct ExpandForVulkanPass
   void runOnOperation() override {
     if (failed(expandAll(getOperation())))
       return signalPassFailure();
-    if (VulkanTraits(traits).has("llvmpipe"))
+    if (VulkanTraits(traits).has("llvmpipe")) {
       llvmpipe::hideZeros(getOperation());
+      llvmpipe::hideExtensions(getOperation());
+    }
   }
 };
 } // namespace

@@ -29,6 +29,18 @@ void llvmpipe::hideZeros(Operation *root) {
   });
 }
 
+void llvmpipe::hideExtensions(Operation *root) {
+  for (Operation *op : collect<Operation *>(root)) {
+    if (!isa<arith::ExtSIOp, arith::IndexCastOp>(op) ||
+        !op->getOperand(0).getType().isInteger(32))
+      continue;
+    Value wide = op->getResult(0);
+    CodeBuilder b(op->getNextNode());
+    Value hidden = b.add(wide, b.castInteger(getHiddenZero(b), wide.getType()));
+    wide.replaceAllUsesExcept(hidden, hidden.getDefiningOp());
+  }
+}
+
 /// Past the limit, each loop ends after one round. So a last loop of two tells.
 void llvmpipe::assertLoopsRan(gpu::GPUFuncOp kernel) {
   Operation *loop = findOp(kernel, llvm::IsaPred<LoopLikeOpInterface>);

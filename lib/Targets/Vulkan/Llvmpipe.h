@@ -14,6 +14,9 @@ mlir::Value hideUniformity(CodeBuilder &b, mlir::Value pointer);
 /// It folds a product or quotient with a constant zero as if there were no NaN.
 void hideZeros(mlir::Operation *root);
 
+/// Older versions compare a sign-extended integer with a constant wrongly.
+void hideExtensions(mlir::Operation *root);
+
 /// In older versions, a subgroup has 65,535 rounds for all its loops.
 void assertLoopsRan(mlir::gpu::GPUFuncOp kernel);
 

@@ -63,36 +63,61 @@ static void lower(scf::IfOp op) {
   replaceOp(op, readAll(b, results));
 }
 
-static void lower(scf::WhileOp op) {
+/// With `exitsAtTop`, a loop whose results are computed in its last round goes
+/// back to its start before it ends.
+static void lower(scf::WhileOp op, bool exitsAtTop) {
   SpirvBuilder b(op);
   Values carried = declare(b, op.getInits().getTypes());
   Values results = declare(b, op.getResultTypes());
   writeAll(b, carried, op.getInits());
+  scf::ConditionOp test = op.getConditionOp();
+  Value goesOn;
+  if (exitsAtTop &&
+      !llvm::all_of(test.getArgs(), llvm::IsaPred<BlockArgument>)) {
+    goesOn = b.variable(b.getI1Type());
+    b.write(goesOn,
+            b.make<spirv::ConstantOp>(b.getI1Type(), b.getBoolAttr(true)));
+  }
   Region &body = b.make<spirv::LoopOp>(spirv::LoopControl::None).getBody();
   Block *entry = &body.emplaceBlock(), *header = &body.emplaceBlock();
   Block *latch = &body.emplaceBlock(), *merge = &body.emplaceBlock();
   Block *before = op.getBeforeBody(), *after = op.getAfterBody();
+  Block *first = before;
+  if (goesOn) {
+    first = b.createBlock(latch);
+    b.make<spirv::BranchConditionalOp>(b.read(goesOn), before, ValueRange(),
+                                       merge, ValueRange());
+    b.setInsertionPoint(op);
+  }
   for (auto [from, to] :
-       {std::pair(entry, header), {header, before}, {latch, header}})
+       {std::pair(entry, header), {header, first}, {latch, header}})
     CodeBuilder(op.getLoc(), from).make<spirv::BranchOp>(to);
   CodeBuilder(op.getLoc(), merge).make<spirv::MergeOp>();
 
-  scf::ConditionOp test = op.getConditionOp();
   SpirvBuilder inner(op.getLoc(), before);
   replaceArguments(before, readAll(inner, carried));
   replaceArguments(after, test.getArgs());
   inner.setInsertionPoint(test);
   writeAll(inner, results, test.getArgs());
+  if (goesOn)
+    inner.write(goesOn, test.getCondition());
   inner.make<spirv::BranchConditionalOp>(test.getCondition(), after,
-                                         ValueRange(), merge, ValueRange());
+                                         ValueRange(), goesOn ? latch : merge,
+                                         ValueRange());
   test.erase();
   before->moveBefore(latch);
   attach(after, carried, latch);
   replaceOp(op, readAll(b, results));
 }
 
-void heddle::lowerControlFlow(gpu::GPUFuncOp kernel) {
-  for (Operation *op : collect<Operation *>(kernel))
-    TypeSwitch<Operation *>(op).Case<scf::IfOp, scf::WhileOp>(
-        [](auto typed) { lower(typed); });
+void heddle::lowerControlFlow(gpu::GPUFuncOp kernel,
+                              const VulkanTraits &traits) {
+  for (Operation *op : collect<Operation *>(kernel)) {
+    if (auto branch = dyn_cast<scf::IfOp>(op))
+      lower(branch);
+    // Older llvmpipe overwrites the values of a thread that has left a loop,
+    // but for those that the loop carries.
+    else if (auto loop = dyn_cast<scf::WhileOp>(op))
+      lower(loop, traits.has("llvmpipe"));
+  }
 }

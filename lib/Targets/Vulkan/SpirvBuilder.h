@@ -58,7 +58,7 @@ mlir::LogicalResult lowerPointers(mlir::gpu::GPUFuncOp kernel,
 void lowerGroupOps(mlir::gpu::GPUFuncOp kernel, SpirvModule &module);
 
 /// Lowers scf.if and scf.while, with a variable for each value that they carry.
-void lowerControlFlow(mlir::gpu::GPUFuncOp kernel);
+void lowerControlFlow(mlir::gpu::GPUFuncOp kernel, const VulkanTraits &traits);
 
 /// Declares what the module needs, or refuses the first op that the device
 /// cannot run.
