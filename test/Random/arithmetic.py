@@ -132,7 +132,9 @@ def floating(b: Builder) -> None:
     value = b.pick(FLOATS if b.chance(0.3) else b.data_types[-1:])
     if b.chance(0.25):
         others = ["ceil", "trunc", "round"] if b.portable else ["exp", "log", "tanh", "sin"]
-        name = b.rng.choice([*others, "sqrt" if b.divides else "absf", "absf", "floor", "roundeven"])
+        name = b.rng.choice(
+            [*others, "sqrt" if b.divides else "absf", "absf", "floor", "roundeven"]
+        )
         b.publish(b.emit(f"math.{name} {value} : {value.type}", value.type, value.uniform))
         return
     other = b.pick([value.type]) if b.chance(0.6) else b.rng.randint(-20, 20) / 8

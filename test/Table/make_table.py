@@ -32,7 +32,9 @@ def make_row(label: str, program: str) -> str:
         done = run(flags, program)
         if done.returncode == 0 and done.stdout and done.stdout == wanted[lanes].stdout:
             cells.append("yes")
-        elif wanted[32].returncode == 0 and re.match(r"<stdin>:.*error: (?!.*faulted)", done.stderr):
+        elif wanted[32].returncode == 0 and re.match(
+            r"<stdin>:.*error: (?!.*faulted)", done.stderr
+        ):
             cells.append("no")
         else:
             sys.exit(f"{label}, {flags}:\n{done.stderr}{done.stdout}\n{wanted[lanes].stdout}")
@@ -40,7 +42,9 @@ def make_row(label: str, program: str) -> str:
 
 
 def main() -> None:
-    harness, *rows = re.split(r"^// ROW: (.*)\n", (HERE / "Inputs/rows.mlir").read_text(), flags=re.M)
+    harness, *rows = re.split(
+        r"^// ROW: (.*)\n", (HERE / "Inputs/rows.mlir").read_text(), flags=re.M
+    )
     print(f"| Ops | {' | '.join(TARGETS)} |\n|{'---|' * (len(TARGETS) + 1)}")
     for label, body in zip(rows[::2], rows[1::2], strict=True):
         print(make_row(label, harness.replace("// BODY", body)))
