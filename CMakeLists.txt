@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 4.4)
-project(Heddle VERSION 0.1.0 LANGUAGES C CXX)
+project(Heddle VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Run, check and ship MLIR GPU programs on any machine")
 
 # The linters configure a build with Clang.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
@@ -7,6 +8,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 
 option(HEDDLE_BUILD_TESTS "Build the tests" ON)
+option(HEDDLE_BUILD_PYTHON "Build the Python package, with nanobind" OFF)
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -31,15 +33,23 @@ if(NOT LLVM_VERSION_MAJOR EQUAL 22)
 endif()
 find_library(HEDDLE_SLEEF_LIBRARY sleef REQUIRED)
 
+# Users' machines need not have the C++ library of GCC 16.
+set(HEDDLE_SELF_CONTAINED -static-libstdc++ -static-libgcc)
+set(HEDDLE_HIDE_CXX LINKER:--exclude-libs,ALL,--version-script=${PROJECT_SOURCE_DIR}/cmake/HideCxx.map)
+
 add_subdirectory(runtime)
 
 include(cmake/AddHeddle.cmake)
 add_subdirectory(include/heddle)
 add_subdirectory(lib)
 add_subdirectory(tools)
+if(HEDDLE_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+include(cmake/Packaging.cmake)
 add_custom_target(gpu-bundle
   COMMAND ${PROJECT_SOURCE_DIR}/bench/gpu/bundle.py --build ${PROJECT_BINARY_DIR}
-          --llvm ${LLVM_TOOLS_BINARY_DIR}/.. --sleef ${HEDDLE_SLEEF_LIBRARY}
+          --llvm ${LLVM_TOOLS_BINARY_DIR}/..
   DEPENDS heddle
   USES_TERMINAL)
 if(HEDDLE_BUILD_TESTS)

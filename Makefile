@@ -2,6 +2,7 @@
 # For Debian and Ubuntu; with MLIR 22 from elsewhere, use CMake directly (see README.md).
 
 BUILD ?= build
+PREFIX ?= /usr/local
 FILE ?= examples/reduce.mlir
 SEED ?= 0
 COUNT ?= 10000
@@ -11,11 +12,13 @@ COUNT ?= 10000
 export CCACHE_SLOPPINESS = pch_defines,time_macros,include_file_mtime,include_file_ctime
 export CCACHE_INODECACHE = 1
 
-.PHONY: build run test lint format bench gpu-bundle gpu-report fuzz clean
+.PHONY: build run test install deb wheel lint format bench gpu-bundle gpu-report fuzz clean
 
 build:
 	@scripts/install-packages.sh build
-	@test -f $(BUILD)/build.ninja || cmake -G Ninja -B $(BUILD) \
+	@scripts/install-python.sh $(BUILD)
+	@test -f $(BUILD)/python/cmake_install.cmake || cmake -G Ninja -B $(BUILD) \
+	  -DHEDDLE_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(BUILD))/venv/bin/python \
 	  -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++ \
 	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
 	  -DCMAKE_LINKER_TYPE=LLD -DCMAKE_EXE_LINKER_FLAGS=-B/usr/lib/llvm-22/bin
@@ -28,14 +31,27 @@ test: build
 	@scripts/install-packages.sh test
 	cmake --build $(BUILD) --target check
 
+install: build
+	cmake --install $(BUILD) --strip --prefix $(PREFIX)
+
+deb: build
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/dist
+
+wheel:
+	@scripts/install-packages.sh build
+	@scripts/install-python.sh $(BUILD)
+	$(BUILD)/venv/bin/python -m build --wheel --no-isolation --outdir $(BUILD)/dist \
+	  -Cbuild-dir=$(BUILD)/wheel -Ccmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache
+
 lint:
 	@scripts/install-packages.sh build
 	@scripts/install-packages.sh lint
+	@scripts/install-python.sh $(BUILD)
 	scripts/lint.sh $(BUILD)
 
 format:
 	@scripts/install-packages.sh lint
-	git ls-files -z '*.cpp' '*.cu' '*.h' | xargs -0 clang-format-22 -i
+	git ls-files -z '*.c' '*.cpp' '*.cu' '*.h' | xargs -0 clang-format-22 -i
 
 bench: build
 	@scripts/install-packages.sh bench

@@ -22,15 +22,32 @@ file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a
 list(FILTER archives EXCLUDE REGEX "Test[^/]*$|CAPI|BOLT")
 find_package(ZLIB REQUIRED)
 find_library(HEDDLE_ZSTD_LIBRARY zstd REQUIRED)
+find_library(HEDDLE_LLD_ELF liblldELF.a HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+find_library(HEDDLE_LLD_COMMON liblldCommon.a HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+set(lld ${HEDDLE_LLD_ELF} ${HEDDLE_LLD_COMMON})
+
+# For link-time optimisation, which Heddle never asks of it, lld refers to Polly
+# and to every back end. These stand in for them, and save 50 MB.
+set(unused ${LLVM_TARGETS_TO_BUILD})
+list(REMOVE_ITEM unused ${LLVM_NATIVE_ARCH} AMDGPU NVPTX SPIRV)
+set(stubs "void _Z18getPollyPluginInfov(void) {}\n")
+foreach(target ${unused})
+  foreach(part Target TargetInfo TargetMC AsmPrinter AsmParser)
+    string(APPEND stubs "void LLVMInitialize${target}${part}(void) {}\n")
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT unused-backends.c CONTENT "${stubs}")
+
 add_library(HeddleStaticMLIR INTERFACE)
+target_sources(HeddleStaticMLIR INTERFACE ${PROJECT_BINARY_DIR}/unused-backends.c)
 target_link_libraries(HeddleStaticMLIR INTERFACE
-  "$<LINK_GROUP:RESCAN,${archives}>" ZLIB::ZLIB ${HEDDLE_ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
-# At a fixed address, there is nothing to relocate at start-up.
-target_link_options(HeddleStaticMLIR INTERFACE -no-pie LINKER:--gc-sections,--as-needed)
+  "$<LINK_GROUP:RESCAN,${lld};${archives}>" ZLIB::ZLIB ${HEDDLE_ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_options(HeddleStaticMLIR INTERFACE
+  ${HEDDLE_SELF_CONTAINED} LINKER:--gc-sections,--as-needed)
 
 add_library(HeddleSharedMLIR INTERFACE)
 if(TARGET MLIR AND LLVM_LINK_LLVM_DYLIB)
-  target_link_libraries(HeddleSharedMLIR INTERFACE MLIR LLVM)
+  target_link_libraries(HeddleSharedMLIR INTERFACE ${lld} MLIR LLVM ${HEDDLE_ZSTD_LIBRARY} ZLIB::ZLIB)
 else()
   target_link_libraries(HeddleSharedMLIR INTERFACE HeddleStaticMLIR)
 endif()

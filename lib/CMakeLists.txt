@@ -11,6 +11,7 @@ add_heddle_library(HeddleSupport
   Support/Elements/Movement.cpp
   Support/Files.cpp
   Support/KernelAbi.cpp
+  Support/Linker.cpp
   Support/Messages.cpp
   Support/Overlap.cpp
   Support/Reductions.cpp
@@ -27,6 +28,7 @@ add_heddle_library(HeddleAnalysis
   Analysis/Shape.cpp
   Analysis/ShapeAnalysis.cpp
   Analysis/ShapeRules.cpp
+  Analysis/Writes.cpp
   PRECOMPILED LINK HeddleSupport)
 
 add_heddle_library(HeddleTransforms
@@ -197,6 +199,7 @@ add_heddle_library(HeddleHost
   Host/FinalizeLLVM.cpp
   Host/GuardDivisions.cpp
   Host/LowerHostOps.cpp
+  Host/LowerMpi.cpp
   Host/PrepareForLLVM.cpp
   Host/SetConventions.cpp
   Host/WatchHost.cpp
@@ -205,22 +208,47 @@ add_heddle_library(HeddleHost
 add_heddle_library(HeddleDriver
   Driver/Build.cpp
   Driver/Cache.cpp
+  Driver/CApi.cpp
+  Driver/CInterface.cpp
   Driver/CodeGen.cpp
+  Driver/Command/Command.cpp
+  Driver/Command/Completion.cpp
+  Driver/Command/Flags.cpp
   Driver/Compiler.cpp
   Driver/Devices.cpp
   Driver/Diagnostics.cpp
   Driver/Driver.cpp
-  Driver/EntryPoint.cpp
+  Driver/EntryCall.cpp
   Driver/GpuPipelines.cpp
+  Driver/Interface.cpp
   Driver/Jit.cpp
+  Driver/Launcher.cpp
   Driver/Libraries.cpp
+  Driver/Literals.cpp
+  Driver/Loader.cpp
+  Driver/LowerPass.cpp
   Driver/Machine.cpp
+  Driver/Npy.cpp
   Driver/Partition.cpp
   Driver/Pipeline.cpp
   Driver/Profile.cpp
   Driver/Report.cpp
   Driver/Script.cpp
+  Driver/Standalone.cpp
+  Driver/Tables.cpp
+  Driver/Values.cpp
+  Driver/Variants.cpp
   PRECOMPILED LINK HeddleAMD HeddleCheck HeddleCPU HeddleHost HeddleInput HeddleLoops
   HeddleNVIDIA HeddleVulkan heddle_runtime)
-cmake_path(GET HEDDLE_SLEEF_LIBRARY PARENT_PATH sleef_folder)
-target_link_options(HeddleDriver INTERFACE "LINKER:-rpath,${LLVM_LIBRARY_DIR}:${sleef_folder}")
+set_property(SOURCE Driver/Libraries.cpp PROPERTY
+  COMPILE_DEFINITIONS HEDDLE_LLVM_LIBRARY_DIR="${LLVM_LIBRARY_DIR}")
+
+# The C API. Nothing else is exported, so that it can share a process with another LLVM.
+add_library(libheddle SHARED)
+target_link_libraries(libheddle PRIVATE HeddleDriver HeddleStaticMLIR)
+target_include_directories(libheddle INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_options(libheddle PRIVATE LINKER:--undefined=heddleCompile
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Driver/CApi.map,-z,nodelete,-z,defs)
+set_target_properties(libheddle PROPERTIES
+  OUTPUT_NAME heddle EXPORT_NAME heddle INSTALL_RPATH $ORIGIN LINKER_LANGUAGE CXX)

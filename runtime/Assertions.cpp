@@ -28,6 +28,8 @@ void heddle::runtime::reportAssertions(
   endError();
 }
 
+void heddle::runtime::forgetAssertions() { failures.clear(); }
+
 void heddleHostAssertFailed(const char *where, const char *message) {
   fail(where, "assertion failed: %s", message);
 }

@@ -21,6 +21,9 @@ struct FailedAssertion {
 [[noreturn]] void reportAssertions(const char *kernel,
                                    std::span<const FailedAssertion> failures);
 
+/// Drops those that this thread has recorded.
+void forgetAssertions();
+
 } // namespace heddle::runtime
 
 #endif // HEDDLE_RUNTIME_ASSERTIONS_H

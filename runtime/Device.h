@@ -7,6 +7,10 @@
 
 namespace heddle::runtime {
 
+/// As abi::Arguments::bytes, for CUDA and HIP: `data` points at the address of
+/// each parameter.
+inline constexpr int64_t kAddressOfEach = -1;
+
 /// Any number of threads may call at once. The caller has checked the arguments
 /// against the limits of all devices, and has set its Activity. The device sees
 /// to the order of ops, by the rules in docs/runtime.md.
@@ -39,6 +43,8 @@ public:
   virtual void noteHostBuffer(const abi::View &view) {}
   virtual void forgetHostBuffer(const void *address) {}
   virtual void settle() {}
+  /// For the calling thread. Any number that is not negative names some device.
+  virtual void select(int32_t number) {}
 
 protected:
   ~Device() = default;
@@ -51,10 +57,10 @@ Device &vulkanDevice();
 /// As heddleFindGpu.
 const char *findVendorGpu(abi::Api api, abi::GpuInfo &info);
 const char *findVulkanGpu(abi::GpuInfo &info);
-/// Makes host ops go to the CPU again.
-void leaveGpu();
 /// The one that host ops go to.
 Device &currentDevice();
+/// Whether `buffer` is from gpu.alloc, and not yet freed.
+bool isDeviceBuffer(void *buffer);
 
 } // namespace heddle::runtime
 

@@ -2,9 +2,10 @@
 
 #include "Diagnostics.h"
 
+#include "Call.h"
+#include "Ranks.h"
 #include "heddle/Runtime/Abi.h"
 
-#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdarg>
@@ -19,7 +20,6 @@ constexpr unsigned kReportSeconds = 10;
 
 Program program;
 std::atomic<int (*)()> failureListener;
-constinit thread_local void (*catcher)(const char *) = nullptr;
 
 /// Returns in the first thread to fail; later ones wait for it to exit.
 void claimReport() {
@@ -43,23 +43,34 @@ void finishStdout() {
   fflush_unlocked(stdout);
 }
 
+void printList(const char *format, va_list arguments) {
+  if (Call *call = Call::getCurrent())
+    call->addToError(format, arguments);
+  else
+    std::vfprintf(stderr, format, arguments);
+}
+
+[[gnu::format(printf, 1, 2)]] void print(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  printList(format, arguments);
+  va_end(arguments);
+}
+
 void printLine(const char *where, const char *severity, const char *format,
                va_list arguments) {
+  if (Call *call = Call::getCurrent(); call && !where)
+    where = call->where;
   if (!where)
     where = program.where ? program.where : "heddle";
-  std::fprintf(stderr, "%s: %s: ", where, severity);
-  std::vfprintf(stderr, format, arguments);
-  std::fputc('\n', stderr);
+  print("%s: %s: ", where, severity);
+  printList(format, arguments);
+  print("\n");
 }
 
 void printError(const char *where, const char *format, va_list arguments) {
-  if (catcher) {
-    std::array<char, 512> message{};
-    std::vsnprintf(message.data(), message.size(), format, arguments);
-    catcher(message.data());
-    for (;;)
-      pause();
-  }
+  if (Call::getCurrent())
+    return printLine(where, "error", format, arguments);
   claimReport();
   finishStdout();
   // showSource may need a lock that a faulted thread holds, such as malloc's.
@@ -74,8 +85,6 @@ void printError(const char *where, const char *format, va_list arguments) {
 } // namespace
 
 void setProgram(Program newProgram) { program = newProgram; }
-
-void catchErrors(void (*listener)(const char *)) { catcher = listener; }
 
 void fail(const char *where, const char *format, ...) {
   va_list arguments;
@@ -101,6 +110,10 @@ void addNote(const char *where, const char *format, ...) {
 
 // Not exit: other threads are still running kernels.
 void endError() {
+  if (Call *call = Call::getCurrent())
+    call->endError();
+  if (const char *rank = findRankName())
+    print("heddle: note: on rank %s\n", rank);
   // Only once, since the listener may fault too.
   int (*listener)() = failureListener.exchange(nullptr);
   _exit(listener ? listener() : 1);

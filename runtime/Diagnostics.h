@@ -14,10 +14,7 @@ struct Program {
 
 void setProgram(Program program);
 
-/// Makes an error on this thread go to `listener`, and stop only this thread.
-void catchErrors(void (*listener)(const char *message));
-
-/// Reports an error and exits with status 1.
+/// Reports an error and exits with status 1, or else ends the thread's Call.
 [[noreturn, gnu::cold, gnu::format(printf, 2, 3)]] void
 fail(const char *where, const char *format, ...);
 

@@ -3,8 +3,10 @@
 #include "Faults.h"
 
 #include "Activity.h"
+#include "Call.h"
 #include "Diagnostics.h"
 
+#include <array>
 #include <cerrno>
 #include <cinttypes>
 #include <cstdio>
@@ -107,19 +109,64 @@ void handleSignal(int signal, siginfo_t *info, void *context) {
               describe(*info, *static_cast<ucontext_t *>(context), buffer));
 }
 
-} // namespace
+constexpr std::array kFaults = {SIGSEGV, SIGBUS,  SIGFPE,
+                                SIGILL,  SIGTRAP, SIGABRT};
 
-FaultHandlers::FaultHandlers() {
-  struct sigaction action = {};
-  action.sa_sigaction = handleSignal;
+/// Returns the action that it replaces.
+struct sigaction install(int signal,
+                         void (*handler)(int, siginfo_t *, void *)) {
+  struct sigaction action = {}, old = {};
+  action.sa_sigaction = handler;
   // Without SA_NODEFER a fault in the handler would kill the process.
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (int signal :
-       {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGPIPE, SIGXFSZ}) {
-    struct sigaction old;
-    sigaction(signal, &action, &old);
-    previous.emplace_back(signal, old);
+  sigaction(signal, &action, &old);
+  return old;
+}
+
+/// What the process did about each signal, before its first Call.
+std::array<struct sigaction, NSIG> hostActions;
+
+void handleSignalOfCall(int signal, siginfo_t *info, void *context) {
+  if (Call::getCurrent()) {
+    Call::noteSignal();
+    handleSignal(signal, info, context);
   }
+  const struct sigaction &action = hostActions[signal];
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
+    sigaction(signal, &action, nullptr);
+    raise(signal);
+  } else if (action.sa_flags & SA_SIGINFO) {
+    action.sa_sigaction(signal, info, context);
+  } else {
+    action.sa_handler(signal);
+  }
+}
+
+} // namespace
+
+void catchFaultsOfCalls() {
+  [[maybe_unused]] static const bool isInstalled = [] {
+    for (int signal : kFaults)
+      hostActions[signal] = install(signal, handleSignalOfCall);
+    return true;
+  }();
+  ensureSignalStack();
+}
+
+void keepingFaultHandlers(const std::function<void()> &work) {
+  std::array<struct sigaction, NSIG> actions{};
+  for (int signal : kFaults)
+    sigaction(signal, nullptr, &actions[signal]);
+  work();
+  for (int signal : kFaults)
+    sigaction(signal, &actions[signal], nullptr);
+}
+
+FaultHandlers::FaultHandlers() {
+  for (int signal : kFaults)
+    previous.emplace_back(signal, install(signal, handleSignal));
+  for (int signal : {SIGPIPE, SIGXFSZ})
+    previous.emplace_back(signal, install(signal, handleSignal));
 }
 
 FaultHandlers::~FaultHandlers() {

@@ -4,6 +4,7 @@
 #define HEDDLE_RUNTIME_FAULTS_H
 
 #include <csignal>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,13 @@ public:
 private:
   std::vector<std::pair<int, struct sigaction>> previous;
 };
+
+/// From now on, a fault ends the thread's Call. On a thread that has none, it
+/// goes to the handler that was there before.
+void catchFaultsOfCalls();
+
+/// Undoes what `work` does to the handlers of faults.
+void keepingFaultHandlers(const std::function<void()> &work);
 
 /// Gives this thread a signal stack, so that it can report a stack overflow.
 void ensureSignalStack();

@@ -2,12 +2,15 @@
 
 #include "Activity.h"
 #include "Arguments.h"
+#include "Call.h"
 #include "Device.h"
 #include "Diagnostics.h"
 #include "LaunchTimer.h"
+#include "heddle/Runtime/CallAbi.h"
 
 #include <atomic>
 #include <cinttypes>
+#include <glob.h>
 #include <mutex>
 #include <unordered_set>
 
@@ -36,6 +39,11 @@ public:
     return buffers.erase(buffer);
   }
 
+  bool contains(void *buffer) {
+    std::lock_guard lock(mutex);
+    return buffers.contains(buffer);
+  }
+
 private:
   std::mutex mutex;
   std::unordered_set<void *> buffers;
@@ -44,24 +52,44 @@ private:
 } // namespace
 
 /// Null for the CPU.
-static constinit std::atomic<Device *> gpu = nullptr;
+static std::atomic<Device *> &getGpu() {
+  static constinit std::atomic<Device *> ofProcess = nullptr;
+  Call *call = Call::getCurrent();
+  return call ? call->gpu : ofProcess;
+}
 
 Device &heddle::runtime::currentDevice() {
-  Device *device = gpu.load(std::memory_order_acquire);
+  Device *device = getGpu().load(std::memory_order_acquire);
   return device ? *device : cpuDevice();
 }
 
-void heddle::runtime::leaveGpu() { gpu = nullptr; }
+bool heddle::runtime::isDeviceBuffer(void *buffer) {
+  return LiveBuffers::get().contains(buffer);
+}
+
+/// The host must not go on with what a failed kernel left.
+static Token resume(Token token) {
+  Call::stopIfFailed();
+  return token;
+}
 
 void heddleUseGpu(const char *where, int32_t number) {
   Activity activity(where);
   auto api = static_cast<abi::Api>(number);
-  gpu = api == abi::Api::Vulkan ? &vulkanDevice() : &vendorDevice(api);
+  getGpu() = api == abi::Api::Vulkan ? &vulkanDevice() : &vendorDevice(api);
 }
 
 const char *heddleFindGpu(abi::Api api, abi::GpuInfo *info) {
   return api == abi::Api::Vulkan ? findVulkanGpu(*info)
                                  : findVendorGpu(api, *info);
+}
+
+bool heddleMayHaveVulkanGpu() {
+  glob_t found{};
+  bool exists = glob("/dev/{dri/renderD*,nvidiactl,dxg}", GLOB_BRACE, nullptr,
+                     &found) == 0;
+  globfree(&found);
+  return exists;
 }
 
 void heddleListenToLaunches(decltype(LaunchTimer::listener) listener) {
@@ -75,12 +103,12 @@ Token heddleLaunch(const char *where, const abi::Order *order,
     fail(where, "kernel '%s' is launched with %s", kernel->name,
          problem->c_str());
   Activity activity(where);
-  return currentDevice().launch(*order, *kernel, *shape, *arguments);
+  return resume(currentDevice().launch(*order, *kernel, *shape, *arguments));
 }
 
 Token heddleWait(const char *where, const abi::Order *order) {
   Activity activity(where);
-  return currentDevice().wait(*order);
+  return resume(currentDevice().wait(*order));
 }
 
 static Token allocate(const char *where, const abi::Order &order,
@@ -91,7 +119,7 @@ static Token allocate(const char *where, const abi::Order &order,
   if (!buffer)
     fail(where, "cannot allocate %" PRId64 " bytes: out of memory", bytes);
   LiveBuffers::get().add(buffer);
-  return token;
+  return resume(token);
 }
 
 Token heddleAlloc(const char *where, const abi::Order *order,
@@ -111,7 +139,7 @@ Token heddleFree(const char *where, const abi::Order *order, void *buffer) {
          "from gpu.alloc",
          buffer);
   Activity activity(where);
-  return currentDevice().deallocate(*order, buffer);
+  return resume(currentDevice().deallocate(*order, buffer));
 }
 
 Token heddleMemcpy(const char *where, const abi::Order *order,
@@ -120,20 +148,21 @@ Token heddleMemcpy(const char *where, const abi::Order *order,
     fail(where, "%s", problem->c_str());
   checkSizes(where, *to);
   Activity activity(where);
-  return currentDevice().copy(*order, *to, *from);
+  return resume(currentDevice().copy(*order, *to, *from));
 }
 
 Token heddleMemset(const char *where, const abi::Order *order,
                    const abi::View *to, const void *element) {
   checkSizes(where, *to);
   Activity activity(where);
-  return currentDevice().fill(*order, *to, element);
+  return resume(currentDevice().fill(*order, *to, element));
 }
 
 void heddleSetDevice(const char *where, int32_t device) {
-  if (device != 0)
-    fail(where, "there is no device %" PRId32 ": %s", device,
-         gpu ? "a run uses one GPU" : "the CPU is device 0");
+  if (device < 0)
+    fail(where, "there is no device %" PRId32, device);
+  Activity activity(where);
+  currentDevice().select(device);
 }
 
 void heddleRegister(const char *where, const abi::View *view) {

@@ -4,6 +4,7 @@
 
 #include "Diagnostics.h"
 #include "Faults.h"
+#include "PerProcess.h"
 
 #include <condition_variable>
 #include <cstring>
@@ -94,9 +95,7 @@ pthread_t startThread(Task body, size_t stackBytes) {
 }
 
 void runConcurrently(Task task) {
-  // Never destroyed, since its threads run until the process ends.
-  static auto &cache = *new ThreadCache;
-  cache.run(std::move(task));
+  getPerProcess<ThreadCache>().run(std::move(task));
 }
 
 } // namespace heddle::runtime

@@ -5,11 +5,15 @@ set -eu
 case ${1-} in
 build)
   packages='libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22
-    ninja-build ccache python3 libboost-context-dev libgtest-dev libsleef-dev
+    liblld-22-dev ninja-build ccache python3-dev python3-venv
+    libboost-context-dev libgtest-dev libsleef-dev
     libvulkan-dev libvulkan-volk-dev libzstd-dev zlib1g-dev'
   ;;
-test) packages='mesa-vulkan-drivers rocm-device-libs spirv-tools vulkan-validationlayers' ;;
-lint) packages='clang-format-22 clang-tidy-22 git ocl-icd-opencl-dev python3-venv' ;;
+test)
+  packages='mesa-vulkan-drivers mpich openmpi-bin rocm-device-libs spirv-tools
+    vulkan-validationlayers'
+  ;;
+lint) packages='clang-format-22 clang-tidy-22 git ocl-icd-opencl-dev' ;;
 bench) packages='g++ ocl-icd-opencl-dev oclgrind python3-matplotlib' ;;
 *)
   echo "usage: $0 build|test|lint|bench" >&2

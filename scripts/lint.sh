@@ -3,18 +3,14 @@
 set -eu
 
 build=${1:-build}
-tools=$build/python-tools
-if [ ! -x "$tools/bin/mypy" ]; then
-  python3 -m venv "$tools"
-  "$tools/bin/pip" install --quiet 'ruff==0.17.*' 'mypy==2.5.*'
-fi
+tools=$build/venv
 
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
-files '*.cpp' '*.cu' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
+files '*.c' '*.cpp' '*.cu' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
 "$tools/bin/ruff" format --check --quiet
 "$tools/bin/ruff" check --quiet
-files '*.py' ':!test' | xargs -0 -r "$tools/bin/mypy"
+files '*.py' ':!test' ':!*/lit.cfg.py' | xargs -0 -r "$tools/bin/mypy"
 
 # clang-tidy cannot read GCC's precompiled header, so it gets a build of its own.
 # That has GCC's standard library, which Clang may not find by itself.
@@ -22,6 +18,7 @@ library=$(g++ -E -v -x c++ /dev/null 2>&1 | sed -n 's|^ \(/.*/c++.*\)$|-isystem 
   grep -v cc1plus | tr '\n' ' ')
 cmake -G Ninja -B "$build/lint" --log-level=ERROR \
   -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
+  -DHEDDLE_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(realpath -s "$tools/bin/python")" \
   -DCMAKE_CXX_FLAGS="-nostdinc++ $library"
 cmake --build "$build/lint" --target HeddleGenerated HeddlePrecompiled
 files '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build/lint"

@@ -50,6 +50,17 @@ if ptxas := shutil.which("ptxas"):
     config.available_features.add("cuda-toolkit")
     config.substitutions.append(("%cuda-home", str(Path(ptxas).resolve().parent.parent)))
 
+if config.venv_python:
+    config.available_features.add("python-package")
+    config.environment["PYTHONPATH"] = str(Path(config.heddle_bin_dir).parent / "python")
+    config.substitutions.append(("%heddle-python", f"{config.venv_python} -B"))
+
+for name, flags in {"openmpi": "--oversubscribe --allow-run-as-root", "mpich": ""}.items():
+    if shutil.which(f"mpirun.{name}"):
+        config.available_features.add(name)
+        config.substitutions.append((f"%{name}", f"timeout 100 mpirun.{name} {flags}"))
+config.available_features.add(platform.machine())
+
 ENGINES = ["--engine vector", "--engine reference"]
 NVIDIA = ["--as sm_90"]
 GPUS = [*NVIDIA, "--as gfx942", "--as gfx1100"]
@@ -74,6 +85,9 @@ config.substitutions += [
     ("%python", config.python),
     ("%baseline-cpu", "x86-64" if platform.machine() == "x86_64" else "generic"),
     ("%cc", config.c_compiler),
+    ("%cmake", config.cmake),
+    ("%lib", config.heddle_lib_dir),
+    ("%llvm", os.path.dirname(config.llvm_bin_dir)),
     # Runs the file's @thread for 4 threads, on each target and on the host.
     ("%check-threads", check_threads(ENGINES + GPUS)),
     ("%check-cpu-threads", check_threads(ENGINES)),

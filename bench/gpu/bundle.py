@@ -85,7 +85,6 @@ def call(*command: str | Path) -> str:
 class Bundle:
     def __init__(self, options: argparse.Namespace) -> None:
         self.llvm: Path = options.llvm
-        self.sleef: Path = options.sleef
         self.build: Path = options.build.resolve()
         self.folder = self.build / NAME
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -101,26 +100,6 @@ class Bundle:
             for library in map(Path, re.findall(r"=> (/.*) \(0x", call("ldd", program))):
                 if not SYSTEM.match(library.name):
                     self.add_binary(library, "lib")
-        self.add_binary(self.sleef, "lib")
-
-    def add_async_runtime(self) -> None:
-        """It links all of LLVM for a thread pool, so it gets a libLLVM of only that part."""
-        runtime = self.llvm / "lib/libmlir_async_runtime.so"
-        self.add_binary(runtime, "lib")
-        needs = re.findall(r"(\S+)@LLVM_(\S+)", call(self.llvm / "bin/llvm-nm", "-Du", runtime))
-        if not needs:
-            return
-        symbols, version = [symbol for symbol, _ in needs], needs[0][1]
-        with tempfile.NamedTemporaryFile("w") as script:
-            print(f"LLVM_{version} {{ global: {'; '.join(symbols)}; local: *; }};", file=script)
-            script.flush()
-            call(
-                *(self.llvm / "bin/clang++", "-shared", "-fuse-ld=lld"),
-                *(f"-Wl,-u,{symbol}" for symbol in symbols),
-                *(self.llvm / f"lib/libLLVM{part}.a" for part in ("Support", "Demangle")),
-                *(f"-Wl,--gc-sections,--version-script={script.name}", "-o"),
-                self.folder / f"lib/libLLVM.so.{version}",
-            )
 
     def add_sources(self) -> None:
         skipped = shutil.ignore_patterns("__pycache__")
@@ -201,10 +180,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="Heddle's build folder")
     parser.add_argument("--llvm", type=Path, required=True, help="the folder of LLVM's bin and lib")
-    parser.add_argument("--sleef", type=Path, required=True, help="libsleef.so")
     bundle = Bundle(parser.parse_args())
     bundle.add_tools()
-    bundle.add_async_runtime()
     bundle.add_sources()
     if shutil.which("nvcc"):
         # What is on the PATH may be a script, so nvcc itself must say where it is.

@@ -23,6 +23,8 @@ public:
       visit(op);
     if (auto kernel = dyn_cast<gpu::GPUFuncOp>(*function))
       declareAttributions(kernel);
+    else if (!onDevice && function.isPublic())
+      declareArguments();
   }
 
 private:
@@ -49,7 +51,11 @@ private:
           declare(b, o, abi::InWorkgroup);
         })
         .Case<memref::ExtractAlignedPointerAsIndexOp,
-              UnrealizedConversionCastOp>([&](auto) { escape(b, op); });
+              UnrealizedConversionCastOp>([&](auto) { escape(b, op); })
+        .Default([&](auto) {
+          if (op->getName().getDialectNamespace() == "mpi")
+            escape(b, op);
+        });
   }
 
   /// Where a layout leaves gaps, the buffer is counted as one row.
@@ -85,6 +91,16 @@ private:
                                                   : buffer.getLoc());
         declare(b, buffer, flags);
       }
+    }
+  }
+
+  /// What the caller passes in has values, and kernels can reach it.
+  void declareArguments() {
+    EventBuilder b(&function.front().front(), sites);
+    for (BlockArgument buffer : function.getArguments()) {
+      b.setLoc(buffer.getLoc());
+      if (isa<MemRefType>(buffer.getType()))
+        declare(b, buffer, abi::OnHost | abi::OnDevice | abi::Initialized);
     }
   }
 

@@ -3,6 +3,7 @@
 #include "Compiler.h"
 #include "Diagnostics.h"
 #include "Libraries.h"
+#include "Standalone.h"
 #include "heddle/Support/Files.h"
 #include "heddle/Targets/AMD/Passes.h"
 #include "heddle/Targets/NVIDIA/CodeGen.h"
@@ -60,18 +61,27 @@ static FailureOr<std::string> buildWhole(Compiler &compiler, ModuleOp module,
   // Kernels for the CPU have this machine's instructions in them.
   for (llvm::Function &function : *translated)
     if (!function.isDeclaration() && options.target == Backend::Cpu)
-      function.addFnAttr("target-features", machine.features);
+      function.addFnAttr(
+          machine.features.empty() ? "target-cpu" : "target-features",
+          machine.features.empty() ? machine.cpu : machine.features);
   return llvm::to_string(*translated);
 }
 
-static LogicalResult build(StringRef path, CompileOptions options,
-                           Artifact artifact, StringRef output) {
+static LogicalResult build(StringRef path, BuildOptions options) {
   llvm::SourceMgr sources;
   Machine machine;
   if (failed(report(loadProgram(path, sources))) ||
-      failed(report(Machine::detect().moveInto(machine))) ||
+      failed(report(Machine::get(options.target == Backend::Cpu &&
+                                         !options.pipeline.arch.empty()
+                                     ? options.pipeline.arch
+                                     : "native")
+                        .moveInto(machine))) ||
       failed(report(machine.verifyDataLayout(options.dataLayout))))
     return failure();
+  if (options.isLinked())
+    return buildStandalone(*sources.getMemoryBuffer(sources.getMainFileID()),
+                           options);
+  Artifact artifact = options.artifact;
   PipelineOptions &pipeline = options.pipeline;
   pipeline.instructions = machine.instructions;
   pipeline.backend = options.target.value_or(Backend::Cpu);
@@ -86,15 +96,13 @@ static LogicalResult build(StringRef path, CompileOptions options,
       pipeline.isExported()
           ? buildKernels(compiler, *program->module, pipeline, artifact)
           : buildWhole(compiler, *program->module, options, machine);
-  return contents ? report(writeFile(output, *contents)) : failure();
+  return contents ? report(writeFile(options.output, *contents)) : failure();
 }
 
-ExitStatus heddle::buildProgram(StringRef path, CompileOptions options,
-                                Artifact artifact, StringRef output) {
-  if (llvm::sys::fs::equivalent(path, output)) {
+ExitStatus heddle::buildProgram(StringRef path, BuildOptions options) {
+  if (llvm::sys::fs::equivalent(path, options.output)) {
     (void)reportError("-o names the program itself");
     return WrongUsage;
   }
-  return succeeded(build(path, std::move(options), artifact, output)) ? Success
-                                                                      : Failure;
+  return succeeded(build(path, std::move(options))) ? Success : Failure;
 }

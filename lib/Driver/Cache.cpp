@@ -5,6 +5,7 @@
 // lock.
 
 #include "Cache.h"
+#include "Libraries.h"
 #include "heddle/Support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -67,9 +68,10 @@ CacheEntry::CacheEntry(ArrayRef<StringRef> inputs) {
   if (!prepareDirectory(directory))
     return;
   // LLVM's pruning touches only files with this prefix.
-  sys::path::append(
-      path, directory,
-      "llvmcache-" + digest({identifyFile("/proc/self/exe"), digest(inputs)}));
+  sys::path::append(path, directory,
+                    "llvmcache-" +
+                        digest({identifyFile(getFileAround(&kDefaultMegabytes)),
+                                digest(inputs)}));
 }
 
 std::optional<std::vector<std::string>> CacheEntry::load() const {

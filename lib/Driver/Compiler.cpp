@@ -4,12 +4,12 @@
 #include "Cache.h"
 #include "CodeGen.h"
 #include "Diagnostics.h"
-#include "EntryPoint.h"
 #include "Jit.h"
 #include "Libraries.h"
 #include "Partition.h"
 #include "Profile.h"
 #include "Script.h"
+#include "Tables.h"
 #include "heddle/Runtime/Abi.h"
 #include "heddle/Support/CodeBuilder.h"
 
@@ -18,21 +18,26 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/ThreadPool.h"
+#include "llvm/Support/thread.h"
 
 #include <semaphore>
 
 using namespace mlir;
 using namespace heddle;
 
-Compiler::Compiler(llvm::SourceMgr &sources, bool isQuiet) : sources(sources) {
+void heddle::runOnLargeStack(function_ref<void()> work) {
+  // Compilers recurse over nested regions and long chains of values.
+  constexpr unsigned kStackBytes = 256U << 20;
+  llvm::thread(std::optional(kStackBytes), work).join();
+}
+
+Compiler::Compiler(llvm::SourceMgr &sources) : sources(sources) {
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);
-  if (isQuiet)
-    context.getDiagEngine().registerHandler([](Diagnostic &) {});
-  else
-    printDiagnostics(context, sources);
+  printDiagnostics(context, sources);
 }
 
 std::optional<Program> Compiler::parse() {
@@ -53,9 +58,9 @@ static LogicalResult dropUnreached(ModuleOp module) {
   return pm.run(module);
 }
 
-/// Whether the program's data layout gives indices 32 bits. The layout goes,
-/// since the host and the runtime keep 64.
-static bool takeNarrowLayout(ModuleOp module) {
+/// The layout goes, since the host and the runtime keep 64-bit indices.
+PipelineOptions heddle::takeDataLayout(ModuleOp module,
+                                       PipelineOptions options) {
   bool isNarrow = false;
   module.walk([&](DataLayoutOpInterface scope) {
     if (!scope.getDataLayoutSpec())
@@ -64,27 +69,28 @@ static bool takeNarrowLayout(ModuleOp module) {
                     IndexType::get(module.getContext())) <= 32;
     scope->removeAttr(DLTIDialect::kDataLayoutAttrName);
   });
-  return isNarrow;
+  if (isNarrow && options.indexWidth == IndexWidth::Auto)
+    options.indexWidth = IndexWidth::Narrow;
+  return options;
 }
 
 LogicalResult Compiler::lower(ModuleOp module, PipelineOptions options,
                               Profile *profile) {
-  if (takeNarrowLayout(module) && options.indexWidth == IndexWidth::Auto)
-    options.indexWidth = IndexWidth::Narrow;
   PassManager pm(&context);
   // To verify after every pass would take as long as the passes.
   pm.enableVerifier(false);
-  buildPipeline(pm, options);
+  buildPipeline(pm, takeDataLayout(module, options));
   if (profile)
     profile->watch(pm);
   return failure(failed(pm.run(module)) || failed(verify(module)));
 }
 
 /// The host and each kernel compile side by side.
-static FailureOr<std::vector<std::string>>
-generateObjects(ModuleOp host, const Machine &machine,
+static std::optional<std::vector<std::string>>
+generateObjects(LoweredProgram &program, const Machine &machine,
                 llvm::CodeGenOptLevel level, Profile *profile) {
-  auto kernels = extractKernels(host, kStartSymbol);
+  ModuleOp host = *program.module;
+  auto kernels = extractKernels(host);
   std::vector<std::string> objects(kernels.size() + 1);
   int64_t workers = heddleWorkerCount();
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(workers));
@@ -100,8 +106,10 @@ generateObjects(ModuleOp host, const Machine &machine,
     llvm::Module *module = translateModuleToLLVMIR(part, *context).release();
     if (!module) {
       pool.wait();
-      return failure();
+      return std::nullopt;
     }
+    if (!kernel)
+      addFunctionTable(*module, program.interface, kTableSymbol);
     pool.async([=, &machine, &room, result = &object]() mutable {
       int64_t start = Profile::now();
       *result = generateCode(*module, machine, level);
@@ -115,10 +123,9 @@ generateObjects(ModuleOp host, const Machine &machine,
   return objects;
 }
 
-std::optional<CompiledProgram> Compiler::compile(const RunOptions &options,
-                                                 const Machine &machine,
-                                                 Libraries &libraries,
-                                                 Profile *profile) {
+std::optional<LoweredProgram> Compiler::lowerProgram(const RunOptions &options,
+                                                     Libraries &libraries,
+                                                     Profile *profile) {
   int64_t start = Profile::now();
   std::optional<Program> program = parseAndTransform();
   if (!program)
@@ -127,63 +134,65 @@ std::optional<CompiledProgram> Compiler::compile(const RunOptions &options,
     profile->addCompileStep("parse", start);
 
   ModuleOp module = *program->module;
-  FailureOr<Location> entry = addStartFunction(
+  const Selection &selection = options.selection;
+  std::optional<Interface> interface = addWrappers(
       module,
       sources.getMemoryBuffer(sources.getMainFileID())->getBufferIdentifier(),
-      options.entry, options.entryResult);
-  if (failed(entry) || failed(dropUnreached(module)) ||
-      failed(libraries.bindDeclarations(module)))
+      selection);
+  bool mayLinkLater = selection.isBuilt && selection.kind == Selection::All;
+  if (!interface || failed(dropUnreached(module)) ||
+      failed(libraries.bindDeclarations(module, mayLinkLater)))
     return std::nullopt;
 
   // A GPU takes long to start, and would have nothing to do.
-  if (options.pipeline.isCautious && !options.pipeline.offload &&
+  if (!options.target && options.pipeline.isCautious &&
+      !options.pipeline.offload &&
       !findOp(module, llvm::IsaPred<gpu::LaunchOp, gpu::LaunchFuncOp>))
     return std::nullopt;
   if (failed(lower(module, options.pipeline, profile)))
     return std::nullopt;
-  auto objects =
-      generateObjects(module, machine, options.pipeline.optLevel, profile);
-  if (failed(objects))
-    return std::nullopt;
-  return CompiledProgram{formatLocation(*entry), std::move(*objects)};
+  hideDefinitions(module);
+  return LoweredProgram{std::move(program->module), std::move(*interface)};
 }
 
-std::optional<CompiledProgram> heddle::loadOrCompile(llvm::SourceMgr &sources,
-                                                     const RunOptions &options,
-                                                     const Machine &machine,
-                                                     Libraries &libraries,
-                                                     Profile *profile) {
+std::optional<std::vector<std::string>>
+heddle::loadOrCompile(llvm::SourceMgr &sources, const RunOptions &options,
+                      const Machine &machine, Libraries &libraries,
+                      Profile *profile) {
   const llvm::MemoryBuffer &input =
       *sources.getMemoryBuffer(sources.getMainFileID());
+  const Selection &selection = options.selection;
   // The file's name is in the messages that the code can print.
   CacheEntry cached({input.getBuffer(), input.getBufferIdentifier(),
-                     options.entry, options.entryResult,
+                     selection.entry, selection.entryResult,
+                     llvm::formatv("{} {}", std::to_underlying(selection.kind),
+                                   llvm::iterator_range(selection.block))
+                         .str(),
                      options.pipeline.getKey(), machine.cpu, machine.features,
                      libraries.getIdentity()});
-  // A profile tells of the compilation too.
-  if (auto contents = profile ? std::nullopt : cached.load()) {
-    std::string entry = contents->back();
-    contents->pop_back();
-    return CompiledProgram{entry, std::move(*contents)};
-  }
+  // These tell of the compilation.
+  if (!profile && options.pipeline.printAfter.empty())
+    if (auto objects = cached.load())
+      return objects;
 
-  std::optional<CompiledProgram> compiled =
-      Compiler(sources, /*isQuiet=*/options.pipeline.isCautious)
-          .compile(options, machine, libraries, profile);
-  if (compiled) {
-    std::vector<std::string> contents = compiled->objects;
-    contents.push_back(compiled->entry);
-    cached.store(contents);
-  }
-  return compiled;
+  Compiler compiler(sources);
+  std::optional<LoweredProgram> program =
+      compiler.lowerProgram(options, libraries, profile);
+  auto objects = program ? generateObjects(*program, machine,
+                                           options.pipeline.optLevel, profile)
+                         : std::nullopt;
+  if (objects)
+    cached.store(*objects);
+  return objects;
 }
 
-llvm::Expected<EntryFunction> heddle::link(const CompiledProgram &program,
+llvm::Expected<LinkedProgram> heddle::link(ArrayRef<std::string> objects,
                                            Libraries &libraries) {
-  llvm::Expected<void *> start =
-      linkInProcess(program.objects, kStartSymbol,
+  llvm::Expected<LinkedCode> code =
+      linkInProcess(objects, kTableSymbol,
                     [&](StringRef name) { return libraries.find(name); });
-  if (!start)
-    return start.takeError();
-  return reinterpret_cast<EntryFunction>(*start);
+  if (!code)
+    return code.takeError();
+  return LinkedProgram{static_cast<const abi::Functions *>(code->start),
+                       std::move(code->unload)};
 }

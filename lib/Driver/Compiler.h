@@ -3,7 +3,7 @@
 #ifndef HEDDLE_DRIVER_COMPILER_H
 #define HEDDLE_DRIVER_COMPILER_H
 
-#include "heddle/Driver/Driver.h"
+#include "Interface.h"
 #include "heddle/Driver/Machine.h"
 #include "heddle/Input/Reader.h"
 
@@ -12,17 +12,23 @@ namespace heddle {
 class Libraries;
 class Profile;
 
-struct CompiledProgram {
-  /// The "FILE:LINE:COL" of the entry point.
-  std::string entry;
-  std::vector<std::string> objects;
+/// The symbol of a program's abi::Functions, when it is linked in this process.
+inline constexpr llvm::StringLiteral kTableSymbol = "heddle.functions";
+
+/// A program in the LLVM dialect.
+struct LoweredProgram {
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  Interface interface;
 };
 
-/// Works on the main buffer of `sources`, and prints its own errors unless it
-/// is quiet.
+/// Removes the program's data layout, and returns `options` with what it asks
+/// for.
+PipelineOptions takeDataLayout(mlir::ModuleOp module, PipelineOptions options);
+
+/// Works on the main buffer of `sources`, and prints its own errors.
 class Compiler {
 public:
-  explicit Compiler(llvm::SourceMgr &sources, bool isQuiet = false);
+  explicit Compiler(llvm::SourceMgr &sources);
 
   std::optional<Program> parse();
   /// Also applies the transform script in it, if there is one.
@@ -32,24 +38,28 @@ public:
   llvm::LogicalResult lower(mlir::ModuleOp module, PipelineOptions options,
                             Profile *profile = nullptr);
 
-  /// `profile` may be null.
-  std::optional<CompiledProgram> compile(const RunOptions &options,
-                                         const Machine &machine,
-                                         Libraries &libraries,
-                                         Profile *profile);
+  /// All steps from the text to the LLVM dialect.
+  std::optional<LoweredProgram> lowerProgram(const RunOptions &options,
+                                             Libraries &libraries,
+                                             Profile *profile = nullptr);
 
 private:
   llvm::SourceMgr &sources;
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
 };
 
-/// Compiles, unless the cache has the result. `profile` may be null.
-std::optional<CompiledProgram>
+/// Returns a program's object files, from the cache if it has them.
+std::optional<std::vector<std::string>>
 loadOrCompile(llvm::SourceMgr &sources, const RunOptions &options,
               const Machine &machine, Libraries &libraries, Profile *profile);
 
-using EntryFunction = void (*)(void *);
-llvm::Expected<EntryFunction> link(const CompiledProgram &program,
+struct LinkedProgram {
+  const abi::Functions *functions;
+  /// As in LinkedCode.
+  std::function<void()> unload;
+};
+
+llvm::Expected<LinkedProgram> link(llvm::ArrayRef<std::string> objects,
                                    Libraries &libraries);
 
 } // namespace heddle

@@ -9,7 +9,8 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
-#include <glob.h>
+#include <map>
+#include <mutex>
 
 using namespace llvm;
 using namespace heddle;
@@ -72,23 +73,26 @@ Expected<Gpu> Gpu::find(Backend backend) {
   return gpu;
 }
 
-static bool hasGpuDeviceFile() {
-  glob_t found{};
-  bool exists = glob("/dev/{dri/renderD*,nvidiactl,dxg}", GLOB_BRACE, nullptr,
-                     &found) == 0;
-  globfree(&found);
-  return exists;
-}
-
 std::optional<Gpu> Gpu::findHardware(Backend backend) {
-  // To load Vulkan's drivers takes longer than a whole run on the CPU.
-  if (backend == Backend::Vulkan && !hasGpuDeviceFile())
+  if (backend == Backend::Vulkan && !heddleMayHaveVulkanGpu())
     return std::nullopt;
   std::optional<Gpu> gpu = expectedToOptional(find(backend));
   return gpu && gpu->isSoftware ? std::nullopt : gpu;
 }
 
 Error Gpu::prove(const Machine &machine) const {
+  // A process may compile many programs.
+  static std::mutex mutex;
+  static std::map<Backend, std::string> outcomes;
+  std::lock_guard lock(mutex);
+  auto [outcome, isNew] = outcomes.try_emplace(backend);
+  if (isNew)
+    outcome->second = toString(runProbe(machine));
+  return outcome->second.empty() ? Error::success()
+                                 : createStringError(outcome->second);
+}
+
+Error Gpu::runProbe(const Machine &machine) const {
   SourceMgr sources;
   sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(kProbe, "probe"), {});
   RunOptions options;
@@ -99,14 +103,17 @@ Error Gpu::prove(const Machine &machine) const {
   Libraries libraries;
   if (Error error = libraries.load({}))
     return error;
-  std::optional<CompiledProgram> program =
-      loadOrCompile(sources, options, machine, libraries, nullptr);
-  if (!program)
+  options.target = backend;
+  DiagnosticCapture ignored;
+  auto objects = loadOrCompile(sources, options, machine, libraries, nullptr);
+  if (!objects)
     return createStringError("a test kernel cannot be compiled for it");
-  Expected<EntryFunction> start = link(*program, libraries);
-  if (!start)
-    return start.takeError();
-  const char *fault = heddleTry(*start);
+  Expected<LinkedProgram> program = link(*objects, libraries);
+  if (!program)
+    return program.takeError();
+  // It has no arguments to look at.
+  const char *fault = heddleTry(
+      reinterpret_cast<void (*)(void *)>(program->functions->first->entry));
   return fault ? createStringError("a test kernel failed: " + Twine(fault))
                : Error::success();
 }
@@ -131,7 +138,7 @@ LogicalResult heddle::listDevices() {
          << workers << (workers == 1 ? " worker" : " workers")
          << ", subgroups of " << abi::kSubgroupSize << "\n";
   for (Backend backend : kGpuBackends)
-    outs() << formatv("{0,-8}{1}\n", getApiName(backend).lower(),
+    outs() << formatv("{0,-8}{1}\n", getTargetName(backend),
                       describe(backend, machine));
   return success();
 }

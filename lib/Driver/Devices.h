@@ -26,6 +26,9 @@ struct Gpu {
   Backend backend;
   std::string name, arch;
   bool isSoftware;
+
+private:
+  llvm::Error runProbe(const Machine &machine) const;
 };
 
 /// Such as "CUDA".

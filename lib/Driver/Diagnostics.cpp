@@ -10,6 +10,16 @@ using namespace heddle;
 /// Generated programs can have lines of megabytes.
 static constexpr size_t kMaxShownColumns = 240;
 
+static thread_local raw_ostream *captured = nullptr;
+
+raw_ostream &heddle::getDiagnosticStream() {
+  return captured ? *captured : llvm::errs();
+}
+
+DiagnosticCapture::DiagnosticCapture()
+    : outer(std::exchange(captured, &stream)) {}
+DiagnosticCapture::~DiagnosticCapture() { captured = outer; }
+
 void heddle::printDiagnostics(MLIRContext &context, llvm::SourceMgr &sources) {
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(
@@ -69,7 +79,7 @@ void heddle::showSource(llvm::SourceMgr &sources, StringRef where,
 }
 
 LogicalResult heddle::reportError(const Twine &message) {
-  llvm::errs() << "heddle: error: " << message << "\n";
+  getDiagnosticStream() << "heddle: error: " << message << "\n";
   return failure();
 }
 

@@ -1,6 +1,7 @@
 // The passes that take kernels to each kind of GPU.
 
 #include "Stages.h"
+#include "heddle/Driver/Machine.h"
 #include "heddle/Host/Passes.h"
 #include "heddle/Targets/AMD/Passes.h"
 #include "heddle/Targets/CPU/Passes.h"
@@ -20,10 +21,23 @@ abi::Api heddle::getApi(Backend backend) {
 }
 
 llvm::Error heddle::verifyArch(Backend backend, StringRef arch) {
+  if (backend == Backend::Cpu)
+    return Machine::get(arch).takeError();
   if (backend == Backend::Cuda)
     return Architecture::parse(arch).takeError();
   return backend == Backend::Hip ? AmdArchitecture::verify(arch)
                                  : VulkanTraits::verify(arch);
+}
+
+Backend heddle::getTargetOfArch(StringRef arch) {
+  if (arch.starts_with("sm_"))
+    return Backend::Cuda;
+  if (arch.starts_with("gfx"))
+    return Backend::Hip;
+  return arch.contains('=') || arch.starts_with("no-") ||
+                 !errorToBool(VulkanTraits::verify(arch))
+             ? Backend::Vulkan
+             : Backend::Cpu;
 }
 
 int64_t PipelineOptions::getSubgroupSize() const {
@@ -91,6 +105,7 @@ static void addNvidiaPasses(OpPassManager &pm, const PipelineOptions &options) {
       {arch.name, getConvention(options), /*dropHost=*/options.isExported()}));
   addLLVMPasses(pm.nest<ModuleOp>(), createCallLibdevice(),
                 /*alignedAlloc=*/false);
+  endStage(pm, options, "device");
   if (options.delivery == Delivery::Launched)
     pm.addPass(
         createEmbedPtx({arch.name, static_cast<unsigned>(options.optLevel)}));
@@ -110,6 +125,7 @@ static void addAmdPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createEmitRocdlModule(
       {getConvention(options), /*dropHost=*/options.isExported()}));
   addLLVMPasses(pm.nest<ModuleOp>(), createCallOcml(), /*alignedAlloc=*/false);
+  endStage(pm, options, "device");
   if (options.delivery == Delivery::Launched)
     pm.addPass(createEmbedHsaco(
         {options.arch, static_cast<unsigned>(options.optLevel)}));
@@ -130,6 +146,7 @@ static void addVulkanPasses(OpPassManager &pm, const PipelineOptions &options) {
   addHostPasses(pm, options);
   onDevice(pm).addPass(createLowerVulkanAbi({traits}));
   onDevice(pm).addPass(createExpandForVulkan({traits}));
+  endStage(pm, options, "device");
   pm.addPass(createEmitSpirv({traits, /*dropHost=*/options.isExported()}));
 }
 

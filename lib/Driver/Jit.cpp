@@ -5,7 +5,6 @@
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
-#include "llvm/Support/BuryPointer.h"
 
 using namespace llvm;
 using namespace llvm::orc;
@@ -33,7 +32,7 @@ private:
 };
 } // namespace
 
-Expected<void *>
+Expected<heddle::LinkedCode>
 heddle::linkInProcess(ArrayRef<std::string> objects, StringRef start,
                       std::function<void *(StringRef)> findSymbol) {
   auto process = SelfExecutorProcessControl::Create(
@@ -42,7 +41,6 @@ heddle::linkInProcess(ArrayRef<std::string> objects, StringRef start,
     return process.takeError();
   auto *session = new ExecutionSession(std::move(*process));
   auto *linker = new ObjectLinkingLayer(*session);
-  BuryPointer(linker);
 
   // The session's report names the cause, where a lookup's names the victim.
   auto cause = std::make_shared<std::string>();
@@ -59,7 +57,11 @@ heddle::linkInProcess(ArrayRef<std::string> objects, StringRef start,
       return error;
   Expected<ExecutorSymbolDef> symbol = session->lookup({&program}, start);
   if (symbol)
-    return symbol->getAddress().toPtr<void *>();
+    return LinkedCode{symbol->getAddress().toPtr<void *>(), [=] {
+                        consumeError(session->endSession());
+                        delete linker;
+                        delete session;
+                      }};
   std::string victim = toString(symbol.takeError());
   return createStringError(cause->empty() ? victim : *cause);
 }

@@ -11,8 +11,14 @@
 
 namespace heddle {
 
-/// Returns the address of `start`. The code lasts as long as the process.
-llvm::Expected<void *>
+struct LinkedCode {
+  void *start;
+  /// Frees the code, which otherwise lasts as long as the process.
+  std::function<void()> unload;
+};
+
+/// `start` is the symbol to look up.
+llvm::Expected<LinkedCode>
 linkInProcess(llvm::ArrayRef<std::string> objects, llvm::StringRef start,
               std::function<void *(llvm::StringRef)> findSymbol);
 

@@ -13,13 +13,36 @@
 using namespace mlir;
 using namespace heddle;
 
-/// The executable's run path has the folders that the build found them in.
+/// The first has the helpers that LLVM's code calls, as for a division of i128.
 static constexpr std::array kFallbacks = {
-    "libsleef.so",
-    "libmlir_async_runtime.so",
-    "libmlir_c_runner_utils.so",
-    "libmlir_runner_utils.so",
+    "libgcc_s.so.1",
+    HEDDLE_LLVM_LIBRARY_DIR "/libmlir_c_runner_utils.so",
+    HEDDLE_LLVM_LIBRARY_DIR "/libmlir_runner_utils.so",
 };
+
+std::string heddle::getFileAround(const void *address) {
+  Dl_info info{};
+  link_map *file = nullptr;
+  dladdr1(address, &info, reinterpret_cast<void **>(&file), RTLD_DL_LINKMAP);
+  return *file->l_name ? file->l_name : "/proc/self/exe";
+}
+
+const char *heddle::getLibraryFile(void *library) {
+  link_map *file = nullptr;
+  dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&file));
+  return file->l_name;
+}
+
+/// Whatever this code is part of has loaded it.
+static void *getRuntime() {
+  return dlopen("libheddle_runtime.so", RTLD_NOW | RTLD_NOLOAD);
+}
+
+std::string heddle::getPartPath(StringRef name) {
+  return (llvm::sys::path::parent_path(getLibraryFile(getRuntime())) +
+          "/heddle/" + name)
+      .str();
+}
 
 static void *lookUp(void *library, const Twine &name) {
   return dlsym(library, name.str().c_str());
@@ -35,22 +58,25 @@ llvm::Error Libraries::load(ArrayRef<std::string> paths) {
     if (!library)
       return llvm::createStringError("cannot load '" + path +
                                      "': " + dlerror());
-    link_map *file = nullptr;
-    dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&file));
-    identity += identifyFile(file->l_name);
+    identity += identifyFile(getLibraryFile(library));
     handles.push_back(library);
+    files[library] = getLibraryFile(library);
     using Init = void (*)(llvm::StringMap<void *> &);
-    if (void *init = lookUp(library, "__mlir_execution_engine_init"))
+    if (void *init = lookUp(library, "__mlir_execution_engine_init");
+        init && !isForBuild)
       reinterpret_cast<Init>(init)(exported);
   }
-  handles.push_back(dlopen(nullptr, RTLD_NOW));
+  // A built file should need MLIR's utilities only for what the runtime lacks.
+  handles.insert(isForBuild ? handles.begin() : handles.end(), getRuntime());
+  if (!isForBuild)
+    handles.push_back(dlopen(nullptr, RTLD_NOW));
   return llvm::Error::success();
 }
 
 void *Libraries::search(function_ref<bool(void *)> has) {
   if (auto *found = llvm::find_if(handles, has); found != handles.end())
     return *found;
-  while (numFallbacksTried < kFallbacks.size()) {
+  while (!isForBuild && numFallbacksTried < kFallbacks.size()) {
     void *library = dlopen(kFallbacks[numFallbacksTried++], RTLD_LAZY);
     if (library && has(handles.emplace_back(library)))
       return library;
@@ -76,12 +102,15 @@ LogicalResult Libraries::bindDeclarations(ModuleOp module, bool mayLinkLater) {
       return WalkResult::advance();
     bool hasPlain = false;
     bool hasWrapper = false;
-    if (!search([&](void *library) {
-          hasPlain = lookUp(library, name);
-          hasWrapper =
-              isa<func::FuncOp>(*symbol) && lookUp(library, kPrefix + name);
-          return hasPlain || hasWrapper;
-        })) {
+    void *owner = search([&](void *library) {
+      hasPlain = lookUp(library, name);
+      hasWrapper =
+          isa<func::FuncOp>(*symbol) && lookUp(library, kPrefix + name);
+      return hasPlain || hasWrapper;
+    });
+    if (const char *file = files.lookup(owner))
+      used.insert(file);
+    if (!owner) {
       if (mayLinkLater)
         return WalkResult::advance();
       InFlightDiagnostic error =

@@ -7,10 +7,23 @@
 
 namespace heddle {
 
-/// In order: the user's libraries, this process with Heddle's runtime, SLEEF,
-/// and MLIR's own utilities. The last two are loaded only when needed.
+/// The file of the loaded library, or program, that has `address`.
+std::string getFileAround(const void *address);
+/// For a handle of dlopen's.
+const char *getLibraryFile(void *library);
+/// A file of the folder that lies beside libheddle_runtime.so.
+std::string getPartPath(llvm::StringRef name);
+
+/// In order: the user's libraries, Heddle's runtime with SLEEF and libc, this
+/// process, and MLIR's own utilities, which are loaded only when needed.
 class Libraries {
 public:
+  /// With `isForBuild`, it has only what a built file will have.
+  explicit Libraries(bool isForBuild = false) : isForBuild(isForBuild) {}
+
+  /// The user's files that the declarations have been bound to.
+  llvm::SetVector<llvm::StringRef> used;
+
   llvm::Error load(llvm::ArrayRef<std::string> paths);
 
   /// Changes whenever one of the user's libraries does.
@@ -33,7 +46,10 @@ private:
   /// The first library in which `has` finds what it wants.
   void *search(llvm::function_ref<bool(void *library)> has);
 
+  bool isForBuild;
   llvm::SmallVector<void *> handles;
+  /// Of the user's libraries.
+  llvm::DenseMap<void *, const char *> files;
   size_t numFallbacksTried = 0;
   std::string identity;
   /// What libraries gave to `__mlir_execution_engine_init`.

@@ -27,43 +27,63 @@ static const Target &getTarget() {
   return *target;
 }
 
-/// Turns off those of `features` that `cpu` lacks.
-static Error limitTo(StringRef cpu, StringMap<bool> &features) {
+/// Null if LLVM does not know `cpu`.
+static std::unique_ptr<MCSubtargetInfo> describe(StringRef cpu) {
   std::unique_ptr<MCSubtargetInfo> info(
       getTarget().createMCSubtargetInfo(getTriple(), "", ""));
   if (!info->isCPUStringValid(cpu))
-    return createStringError("HEDDLE_CPU is '" + cpu +
-                             "', which is not a CPU that LLVM knows");
+    return nullptr;
   info->setDefaultFeatures(cpu, cpu, "");
-  for (const SubtargetFeatureKV &feature : info->getAllProcessorFeatures())
-    if (!info->hasFeature(feature.Value) && features.contains(feature.Key))
-      features[feature.Key] = false;
-  return Error::success();
+  return info;
+}
+
+static std::string getInstructions(function_ref<bool(StringRef)> has) {
+  if (getTriple().isAArch64())
+    return "advsimd";
+  if (has("avx512f"))
+    return "avx512f";
+  return has("avx2") && has("fma") ? "avx2" : "sse2";
 }
 
 Expected<Machine> Machine::detect() {
-  Machine machine{.cpu = sys::getHostCPUName().str(),
-                  .features = {},
-                  .instructions = "sse2"};
+  StringRef cpu = sys::getHostCPUName();
   StringMap<bool> features = sys::getHostCPUFeatures();
   if (const char *limit = std::getenv("HEDDLE_CPU"); limit && *limit) {
-    if (Error error = limitTo(limit, features))
-      return error;
-    machine.cpu = limit;
+    std::unique_ptr<MCSubtargetInfo> info = describe(cpu = limit);
+    if (!info)
+      return createStringError("HEDDLE_CPU is '" + cpu +
+                               "', which is not a CPU that LLVM knows");
+    for (const SubtargetFeatureKV &feature : info->getAllProcessorFeatures())
+      if (!info->hasFeature(feature.Value) && features.contains(feature.Key))
+        features[feature.Key] = false;
   }
 
   SmallVector<std::string> flags;
   for (const auto &feature : features)
     flags.push_back((feature.second ? "+" : "-") + feature.first().str());
   llvm::sort(flags);
-  machine.features = join(flags, ",");
-  if (getTriple().isAArch64())
-    machine.instructions = "advsimd";
-  else if (features.lookup("avx512f"))
-    machine.instructions = "avx512f";
-  else if (features.lookup("avx2") && features.lookup("fma"))
-    machine.instructions = "avx2";
-  return machine;
+  return Machine{
+      cpu.str(), join(flags, ","),
+      getInstructions([&](StringRef name) { return features.lookup(name); })};
+}
+
+Expected<Machine> Machine::get(StringRef cpu) {
+  if (cpu == "native")
+    return detect();
+  std::unique_ptr<MCSubtargetInfo> info = describe(cpu);
+  if (!info || (getTriple().isX86() && !info->checkFeatures("+64bit")))
+    return createStringError("unknown architecture '" + cpu +
+                             "'; expected native, " + join(getLevels(), ", ") +
+                             ", or LLVM's name for a CPU or a GPU");
+  return Machine{cpu.str(), "", getInstructions([&](StringRef name) {
+                   return info->checkFeatures(("+" + name).str());
+                 })};
+}
+
+std::vector<std::string> Machine::getLevels() {
+  if (getTriple().isX86())
+    return {"x86-64-v4", "x86-64-v3", "x86-64"};
+  return {"generic"};
 }
 
 std::unique_ptr<TargetMachine>
@@ -71,6 +91,8 @@ Machine::createTargetMachine(CodeGenOptLevel level) const {
   TargetOptions options;
   // Code that LLVM proves faulty then stops, and does not run on into the next.
   options.TrapUnreachable = true;
+  // So that a linker can merge the constants that variants have in common.
+  options.DataSections = true;
   return std::unique_ptr<TargetMachine>(
       getTarget().createTargetMachine(getTriple(), cpu, features, options,
                                       Reloc::PIC_, CodeModel::Small, level));

@@ -6,13 +6,13 @@
 using namespace mlir;
 using namespace heddle;
 
-static void hideDefinitions(ModuleOp module, StringRef start) {
+void heddle::hideDefinitions(ModuleOp module) {
   for (Operation &op : *module.getBody())
     TypeSwitch<Operation *>(&op).Case<LLVM::LLVMFuncOp, LLVM::GlobalOp>(
         [&](auto symbol) {
           bool isDefined = !op.getRegion(0).empty() || op.hasAttr("value") ||
                            symbol.getLinkage() != LLVM::Linkage::External;
-          if (isDefined && symbol.getName() != start) {
+          if (isDefined) {
             symbol.setLinkage(LLVM::Linkage::Internal);
             symbol.removeComdatAttr();
           }
@@ -58,9 +58,7 @@ static OwningOpRef<ModuleOp> extract(LLVM::LLVMFuncOp entry,
   return part;
 }
 
-SmallVector<OwningOpRef<ModuleOp>> heddle::extractKernels(ModuleOp host,
-                                                          StringRef start) {
-  hideDefinitions(host, start);
+SmallVector<OwningOpRef<ModuleOp>> heddle::extractKernels(ModuleOp host) {
   SymbolTable symbols(host);
   SmallVector<OwningOpRef<ModuleOp>> parts;
   for (auto function : host.getOps<LLVM::LLVMFuncOp>())

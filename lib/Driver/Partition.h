@@ -7,11 +7,13 @@
 
 namespace heddle {
 
+/// Makes all that `module` defines invisible to the linker.
+void hideDefinitions(mlir::ModuleOp module);
+
 /// Moves each kernel's entry into a module of its own, as its first op, with
-/// copies of what it calls. Only `start` and what the parts need of each other
-/// stay visible to the linker.
+/// copies of what it calls. What the parts need of each other becomes visible.
 llvm::SmallVector<mlir::OwningOpRef<mlir::ModuleOp>>
-extractKernels(mlir::ModuleOp host, llvm::StringRef start);
+extractKernels(mlir::ModuleOp host);
 
 } // namespace heddle
 

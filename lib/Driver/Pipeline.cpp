@@ -42,6 +42,32 @@ OpPassManager &heddle::onDevice(OpPassManager &pm) {
   return pm.nest<gpu::GPUModuleOp>();
 }
 
+llvm::cl::ValuesClass heddle::getIndexWidthNames() {
+  return llvm::cl::values(
+      clEnumValN(IndexWidth::Auto, "auto", "Narrow where that is safe"),
+      clEnumValN(IndexWidth::Narrow, "32", "32 bits, which each must fit"),
+      clEnumValN(IndexWidth::Wide, "64", "64 bits"));
+}
+
+static constexpr StringRef kTargetNames[] = {"cpu", "cuda", "hip", "vulkan"};
+
+StringRef heddle::getTargetName(Backend backend) {
+  return kTargetNames[std::to_underlying(backend)];
+}
+
+std::optional<Backend> heddle::findTarget(StringRef name) {
+  const StringRef *found = llvm::find(kTargetNames, name);
+  if (found == std::end(kTargetNames))
+    return std::nullopt;
+  return static_cast<Backend>(found - kTargetNames);
+}
+
+void heddle::endStage(OpPassManager &pm, const PipelineOptions &options,
+                      StringRef stage) {
+  if (options.printAfter == stage)
+    pm.addPass(createPrintIRPass({stage.str()}));
+}
+
 static void addLoopPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createBufferize());
   if (!options.offload)
@@ -59,7 +85,9 @@ static void addLoopPasses(OpPassManager &pm, const PipelineOptions &options) {
 }
 
 void heddle::addFrontPasses(OpPassManager &pm, const PipelineOptions &options) {
+  endStage(pm, options, "input");
   addLoopPasses(pm, options);
+  endStage(pm, options, "loops");
   pm.addPass(createOutlineKernels(
       {.sinkViews = options.check, .exportKernels = options.isExported()}));
   pm.addPass(createCheckSupport());
@@ -76,6 +104,7 @@ void heddle::addFrontPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createExpandCompoundOps({.keepCopies = options.check}));
   pm.addPass(createSCCPPass());
   pm.addPass(createLowerNvgpu());
+  endStage(pm, options, "outline");
 }
 
 void heddle::addSimplifyingPasses(OpPassManager &pm,
@@ -84,6 +113,7 @@ void heddle::addSimplifyingPasses(OpPassManager &pm,
   pm.addPass(createSpecializeKernels({.exportKernels = options.isExported()}));
   if (options.check)
     pm.addPass(createInstrumentMatrices());
+  endStage(pm, options, "specialize");
 }
 
 void heddle::addHostControlPasses(OpPassManager &pm,
@@ -118,6 +148,7 @@ static void addCpuKernelPasses(OpPassManager &pm,
   onDevice(pm).addPass(createLowerToFibers(
       {options.subgroupSize, /*strictBarriers=*/options.check}));
   pm.addPass(createLowerMath({options.instructions}));
+  endStage(pm, options, "device");
 }
 
 void heddle::addLLVMPasses(OpPassManager &pm, std::unique_ptr<Pass> lowerMath,
@@ -155,12 +186,15 @@ void heddle::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
   }
   if (options.isExported())
     return;
+  pm.addPass(createLowerMpi());
   if (!options.isLaunchedOnGpu())
     pm.addPass(createEmitEntries({options.getSubgroupSize()}));
+  endStage(pm, options, "host");
   pm.addPass(createGuardDivisions());
   // A bare pointer can be freed only if it is the one that was allocated.
   addLLVMPasses(pm, createLowerMath({options.instructions}),
                 options.alignedAlloc || options.barePointers);
+  endStage(pm, options, "llvm");
 }
 
 void heddle::registerDialects(DialectRegistry &registry) {
@@ -198,6 +232,7 @@ void heddle::registerPasses() {
   registerLoopsPasses();
   registerCPUPasses();
   registerGpuPipelines();
+  registerLowerPass();
   PassPipelineRegistration<CpuPipelineOptions>(
       "heddle-vector-engine", "The vector engine's passes, on a gpu.func",
       [](OpPassManager &pm, const CpuPipelineOptions &options) {

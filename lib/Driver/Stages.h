@@ -11,6 +11,10 @@ namespace heddle {
 
 mlir::OpPassManager &onDevice(mlir::OpPassManager &pm);
 
+/// Marks the end of one of kStages.
+void endStage(mlir::OpPassManager &pm, const PipelineOptions &options,
+              llvm::StringRef stage);
+
 /// Leaves structured kernels of simple ops.
 void addFrontPasses(mlir::OpPassManager &pm, const PipelineOptions &options);
 /// Leaves the few kinds of ops that the checker and the targets know, and
@@ -27,6 +31,8 @@ void addLLVMPasses(mlir::OpPassManager &pm,
 void addGpuPasses(mlir::OpPassManager &pm, const PipelineOptions &options);
 /// Also the passes in them.
 void registerGpuPipelines();
+/// heddle-lower, whose result stock mlir-runner takes.
+void registerLowerPass();
 
 abi::Api getApi(Backend backend);
 

@@ -24,7 +24,8 @@ static bool canSeeLaunches(Operation *op, SymbolTableCollection &symbols) {
       function && op->hasTrait<OpTrait::ReturnLike>() && function.isPublic())
     return true;
   return isa<gpu::PrintfOp, vector::PrintOp, cf::AssertOp>(op) ||
-         op->getName().getDialectNamespace() == "async";
+         llvm::is_contained({"async", "mpi"},
+                            op->getName().getDialectNamespace());
 }
 
 namespace {

@@ -132,7 +132,15 @@ static void report(Attempt &attempt, StringRef file, MLIRContext &context) {
 
 llvm::Error heddle::loadProgram(StringRef path, SourceMgr &sources) {
   StringRef name = path == "-" ? "<stdin>" : path;
-  llvm::Expected<Buffer> loaded = loadSource(path, name);
+  llvm::ErrorOr<Buffer> file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  return file ? loadProgram((*file)->getBuffer(), name, sources)
+              : llvm::createStringError(
+                    describeRefusal(name, file.getError().message()));
+}
+
+llvm::Error heddle::loadProgram(StringRef contents, StringRef name,
+                                SourceMgr &sources) {
+  llvm::Expected<Buffer> loaded = cleanSource(contents, name);
   if (!loaded)
     return llvm::createStringError(
         describeRefusal(name, toString(loaded.takeError())));

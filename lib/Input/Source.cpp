@@ -1,4 +1,4 @@
-// Loads the bytes of a program and checks their encoding.
+// Checks the encoding of a program's bytes.
 
 #include "Source.h"
 
@@ -30,14 +30,9 @@ static bool isBinary(StringRef bytes) {
           !isLegalUTF8String(&begin, bytes.bytes_end()));
 }
 
-Expected<Buffer> loadSource(StringRef path, StringRef name) {
-  ErrorOr<Buffer> file = MemoryBuffer::getFileOrSTDIN(path);
-  if (!file)
-    return errorCodeToError(file.getError());
-  if (mlir::isBytecode(**file))
-    return std::move(*file);
-
-  StringRef text = (*file)->getBuffer();
+Expected<Buffer> cleanSource(StringRef text, StringRef name) {
+  if (mlir::isBytecode(MemoryBufferRef(text, name)))
+    return MemoryBuffer::getMemBufferCopy(text, name);
   if (isUtf16(text))
     return createStringError("it is encoded as UTF-16; save it as UTF-8");
   if (isBinary(text))

@@ -1,4 +1,4 @@
-// Loads the bytes of a program and checks their encoding.
+// Checks the encoding of a program's bytes.
 
 #ifndef HEDDLE_LIB_INPUT_SOURCE_H
 #define HEDDLE_LIB_INPUT_SOURCE_H
@@ -10,9 +10,9 @@ namespace heddle::input {
 
 using Buffer = std::unique_ptr<llvm::MemoryBuffer>;
 
-/// Reads `path`, or standard input for "-". Returns bytecode as it is, and text
-/// without a byte order mark or CRLF line ends, in a buffer called `name`.
-llvm::Expected<Buffer> loadSource(llvm::StringRef path, llvm::StringRef name);
+/// Returns bytecode as it is, and text without a byte order mark or CRLF line
+/// ends, in a buffer called `name`.
+llvm::Expected<Buffer> cleanSource(llvm::StringRef text, llvm::StringRef name);
 
 } // namespace heddle::input
 

@@ -47,7 +47,7 @@ static Values findEscapes(Operation *op) {
       cast<FunctionOpInterface>(cast<CallOpInterface>(op).resolveCallable())
           .isExternal() &&
       !call.getCallee().starts_with("print");
-  if (isKept ||
+  if (isKept || op->getName().getDialectNamespace() == "mpi" ||
       isa<memref::ExtractAlignedPointerAsIndexOp, UnrealizedConversionCastOp>(
           op))
     return llvm::filter_to_vector(op->getOperands(), isMemRef);

@@ -29,7 +29,7 @@ static bool isForHost(Operation *op) {
     return function.isExternal();
   return isa<memref::AllocOp, memref::ReallocOp, memref::DeallocOp,
              func::CallIndirectOp, vector::PrintOp>(op) ||
-         llvm::is_contained({"async", "gpu", "nvgpu"},
+         llvm::is_contained({"async", "gpu", "mpi", "nvgpu"},
                             op->getName().getDialectNamespace());
 }
 

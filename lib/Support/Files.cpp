@@ -2,15 +2,14 @@
 
 #include "heddle/Support/Files.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
 
-Error heddle::writeFile(StringRef path, StringRef contents) {
-  return writeToOutput(path, [&](raw_ostream &out) -> Error {
+Error heddle::writeFile(StringRef path, StringRef contents, bool isExecutable) {
+  Error result = writeToOutput(path, [&](raw_ostream &out) -> Error {
     out << contents;
     out.flush();
     if (path == "/dev/null")
@@ -21,21 +20,38 @@ Error heddle::writeFile(StringRef path, StringRef contents) {
     file.clear_error();
     return error ? createFileError(path, error) : Error::success();
   });
+  if (!result && isExecutable && sys::fs::is_regular_file(path))
+    return errorCodeToError(sys::fs::setPermissions(
+        path,
+        static_cast<sys::fs::perms>(sys::fs::all_all & ~sys::fs::getUmask())));
+  return result;
+}
+
+heddle::ScratchFolder::~ScratchFolder() {
+  if (!folder.empty())
+    std::ignore = sys::fs::remove_directories(folder);
+}
+
+Expected<std::string> heddle::ScratchFolder::add(const Twine &name,
+                                                 StringRef contents) {
+  if (folder.empty())
+    if (std::error_code error =
+            sys::fs::createUniqueDirectory("heddle", folder))
+      return createStringError(error, "cannot make a temporary folder: " +
+                                          error.message());
+  std::string path = getPath(name);
+  if (Error error = writeFile(path, contents))
+    return error;
+  return path;
 }
 
 Expected<std::string>
 heddle::runTool(StringRef program, ArrayRef<StringRef> flags, StringRef text) {
-  SmallString<128> folder;
-  if (std::error_code error = sys::fs::createUniqueDirectory("heddle", folder))
-    return createStringError(error, "cannot make a temporary folder: " +
-                                        error.message());
-  llvm::scope_exit cleanUp(
-      [&] { std::ignore = sys::fs::remove_directories(folder); });
-  std::string input = (folder + "/input").str();
-  std::string output = (folder + "/output").str();
-  std::string log = (folder + "/log").str();
-  if (Error error = writeFile(input, text))
+  ScratchFolder folder;
+  std::string input;
+  if (Error error = folder.add("input", text).moveInto(input))
     return error;
+  std::string output = folder.getPath("output"), log = folder.getPath("log");
 
   SmallVector<StringRef> command = {program};
   append_range(command, flags);

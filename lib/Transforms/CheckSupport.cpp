@@ -14,14 +14,15 @@ using namespace heddle;
 
 static bool isSupportedDialect(StringRef name) {
   static constexpr StringRef kDialects[] = {
-      "affine", "arith", "async", "builtin", "cf",   "complex",
-      "func",   "gpu",   "index", "linalg",  "llvm", "math",
-      "memref", "nvgpu", "nvvm",  "scf",     "ub",   "vector"};
+      "affine", "arith", "async",  "builtin", "cf",    "complex", "func",
+      "gpu",    "index", "linalg", "llvm",    "math",  "memref",  "mpi",
+      "nvgpu",  "nvvm",  "scf",    "ub",      "vector"};
   return llvm::is_contained(kDialects, name);
 }
 
 static bool isHostOp(Operation *op) {
-  return op->getName().getDialectNamespace() == "async" ||
+  return llvm::is_contained({"async", "mpi"},
+                            op->getName().getDialectNamespace()) ||
          op->getName().getStringRef() == "nvgpu.tma.create.descriptor" ||
          isa<gpu::LaunchOp, gpu::LaunchFuncOp, gpu::WaitOp, gpu::AllocOp,
              gpu::DeallocOp, gpu::MemcpyOp, gpu::MemsetOp, gpu::HostRegisterOp,

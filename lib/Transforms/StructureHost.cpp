@@ -27,7 +27,7 @@ static bool isSuspendingLoop(Operation *op) {
 namespace {
 struct StructureHostPass : heddle::impl::StructureHostBase<StructureHostPass> {
   void runOnOperation() override {
-    // Tasks run on the threads of MLIR's async runtime.
+    // Tasks may run on the threads of MLIR's own async runtime.
     for (auto task : collect<async::ExecuteOp>(getOperation()))
       CodeBuilder(task.getLoc(), task.getBody()).call("heddleAdoptThread", {});
 

@@ -2,6 +2,7 @@
 
 #include "CPU/BlockRunner.h"
 
+#include "Assertions.h"
 #include "CPU/ReferenceEngine.h"
 #include "Diagnostics.h"
 #include "Faults.h"
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <cinttypes>
 #include <sys/mman.h>
+#include <utility>
 
 namespace heddle::runtime::cpu {
 namespace {
@@ -37,8 +39,10 @@ private:
   }
 
   void release() {
-    if (memory)
+    if (memory && memory != MAP_FAILED)
       munmap(memory, mappedBytes());
+    memory = nullptr;
+    capacity = -1;
   }
 
   [[gnu::noinline]] void grow(int64_t bytes, const abi::Kernel &kernel) {
@@ -48,11 +52,13 @@ private:
                                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     if (memory == MAP_FAILED ||
         mprotect(memory + kGuardBytes, bytes + 2 * kSlackBytes,
-                 PROT_READ | PROT_WRITE))
+                 PROT_READ | PROT_WRITE)) {
+      release();
       fail(kernel.where,
            "cannot allocate %" PRId64 " bytes of workgroup memory for kernel "
            "'%s'",
            bytes, kernel.name);
+    }
   }
 
   char *memory = nullptr;
@@ -74,16 +80,27 @@ constinit thread_local abi::Context threadContext = {};
 
 BlockRunner::BlockRunner(const Launch &launch)
     : launch(launch), context(threadContext), activity(launch.kernel, context) {
-  thread_local Workspace workspace;
-  const abi::Kernel &kernel = launch.kernel;
   context.shape = launch.shape;
   std::ranges::fill(context.threadId, 0);
-  context.scratch = workspace.scratch.get(kernel.scratchBytes, kernel);
-  context.dynamicShared =
-      workspace.dynamicShared.get(launch.shape.dynamicSharedBytes, kernel);
 }
 
 void BlockRunner::run(int64_t begin, int64_t end) {
+  if ((launch.call && launch.call->hasFailed()) ||
+      Call::attempt(launch.call, Call::Scope::Blocks,
+                    [&] { runBlocks(begin, end); }))
+    return;
+  abandonReferenceBlock();
+  forgetAssertions();
+}
+
+void BlockRunner::runBlocks(int64_t begin, int64_t end) {
+  if (!std::exchange(hasMemory, true)) {
+    thread_local Workspace workspace;
+    const abi::Kernel &kernel = launch.kernel;
+    context.scratch = workspace.scratch.get(kernel.scratchBytes, kernel);
+    context.dynamicShared =
+        workspace.dynamicShared.get(launch.shape.dynamicSharedBytes, kernel);
+  }
   const int64_t *grid = context.shape.grid;
   int64_t x = begin, y = 0, z = 0;
   if (x >= grid[0]) {

@@ -3,6 +3,7 @@
 #ifndef HEDDLE_RUNTIME_CPU_LAUNCH_H
 #define HEDDLE_RUNTIME_CPU_LAUNCH_H
 
+#include "Call.h"
 #include "heddle/Runtime/Abi.h"
 
 namespace heddle::runtime::cpu {
@@ -14,6 +15,7 @@ struct Launch {
   const abi::LaunchShape &shape;
   const void *arguments;
   BlockObserver *observer = nullptr;
+  Call *call = Call::getCurrent();
 
   int64_t numBlocks() const {
     return shape.grid[0] * shape.grid[1] * shape.grid[2];

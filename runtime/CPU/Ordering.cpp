@@ -2,6 +2,8 @@
 
 #include "CPU/Ordering.h"
 
+#include "Call.h"
+#include "PerProcess.h"
 #include "Threads.h"
 
 #include <algorithm>
@@ -55,6 +57,7 @@ struct Op {
   Work work;
   Token token = 0;
   std::thread::id issuer = std::this_thread::get_id();
+  Call *call = Call::getCurrent();
   bool started = false;
   /// It is a spinning launch, or its tokens lead to an unfinished one. To wait
   /// for it unasked could keep back the very op that it is polling for.
@@ -66,11 +69,7 @@ constinit std::atomic<bool> anyUnfinished = false;
 
 class Queue {
 public:
-  static Queue &get() {
-    // Never destroyed, since its ops may outlive main.
-    static auto &queue = *new Queue;
-    return queue;
-  }
+  static Queue &get() { return getPerProcess<Queue>(); }
 
   Token enqueue(std::unique_ptr<Op> op) {
     std::unique_lock lock(mutex);
@@ -85,6 +84,8 @@ public:
         op->work();
       return token;
     }
+    if (op->call)
+      op->call->addHelper();
     op->started = ready;
     op->mayStall = mayStall(*op);
     Op *queued = unfinished.emplace_back(std::move(op)).get();
@@ -161,9 +162,14 @@ private:
 
   void start(Op *first) {
     runConcurrently([this, first] {
-      for (Op *op = first; op; op = finish(*op))
+      for (Op *op = first; op;) {
+        Call *call = op->call;
         if (op->work)
-          op->work();
+          Call::attempt(call, Call::Scope::Helper, op->work);
+        op = finish(*op);
+        if (call)
+          call->removeHelper();
+      }
     });
   }
 

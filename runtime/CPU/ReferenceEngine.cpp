@@ -166,6 +166,15 @@ public:
     }
   }
 
+  /// A fiber's destructor would resume it, so these are overwritten.
+  void abandon() {
+    for (Thread &thread : threads)
+      std::construct_at(&thread.continuation);
+    std::construct_at(&own);
+    threads.clear();
+    runningThread = nullptr;
+  }
+
   const Launch *launch = nullptr;
   uint64_t blockSerial = 0;
 
@@ -401,6 +410,11 @@ void runReferenceBlock(const Launch &launch, abi::Context &context) {
   }
   if (observer)
     observer->endBlock();
+}
+
+void abandonReferenceBlock() {
+  if (scheduler)
+    scheduler->abandon();
 }
 
 int32_t getRunningThread() { return runningThread->number; }

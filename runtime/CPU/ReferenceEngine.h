@@ -11,6 +11,9 @@ namespace heddle::runtime::cpu {
 /// Runs the block that `context` names, keeping its threadId up to date.
 void runReferenceBlock(const Launch &launch, abi::Context &context);
 
+/// Forgets the block that an error has cut short on this thread, if any.
+void abandonReferenceBlock();
+
 const Launch &getRunningLaunch();
 /// The linear id of the thread that is running.
 int32_t getRunningThread();

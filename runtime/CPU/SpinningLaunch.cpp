@@ -114,6 +114,8 @@ void runSpinning(const Launch &launch) { SpinningLaunch(launch).run(); }
 void backOff() {
   if (++running.polls % kPollsPerYield != 0)
     return relax();
+  // What it polls for may never come.
+  Call::stopIfFailed();
   if (running.launch && running.polls % kPollsPerStall == 0)
     running.launch->noteStall(running);
   sched_yield();

@@ -3,6 +3,7 @@
 #include "CPU/Team.h"
 
 #include "CPU/Processor.h"
+#include "PerProcess.h"
 #include "Threads.h"
 #include "heddle/Runtime/Abi.h"
 
@@ -12,6 +13,7 @@
 #include <mutex>
 #include <sched.h>
 #include <span>
+#include <vector>
 
 namespace heddle::runtime::cpu {
 namespace {
@@ -95,17 +97,16 @@ private:
   std::condition_variable changed;
 };
 
-std::span<Worker> workers() {
-  // Never destroyed, since they run until the process ends.
-  static const std::span<Worker> all = [] {
-    size_t count = heddleWorkerCount() - 1;
-    auto *first = new Worker[count];
-    for (size_t i = 0; i < count; ++i)
-      pthread_detach(startThread([=] { first[i].serve(i + 1); }));
-    return std::span(first, count);
-  }();
-  return all;
-}
+struct Workers {
+  Workers() : all(heddleWorkerCount() - 1) {
+    for (size_t i = 0; i < all.size(); ++i)
+      pthread_detach(startThread([this, i] { all[i].serve(i + 1); }));
+  }
+
+  std::vector<Worker> all;
+};
+
+std::span<Worker> workers() { return getPerProcess<Workers>().all; }
 
 } // namespace
 

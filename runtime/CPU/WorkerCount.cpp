@@ -1,6 +1,7 @@
 // Decides how many threads share the blocks of a launch.
 
 #include "Diagnostics.h"
+#include "Ranks.h"
 #include "heddle/Runtime/Abi.h"
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include <sched.h>
 #include <string>
 #include <thread>
+#include <unistd.h>
 
 using namespace heddle::runtime;
 
@@ -27,9 +29,9 @@ static int64_t parseWorkerCount(const char *text) {
   return count;
 }
 
-static int64_t allowedProcessors() {
+static int64_t allowedProcessors(pid_t process) {
   cpu_set_t set;
-  if (sched_getaffinity(0, sizeof(set), &set) == 0)
+  if (sched_getaffinity(process, sizeof(set), &set) == 0)
     return CPU_COUNT(&set);
   return std::max(1u, std::thread::hardware_concurrency());
 }
@@ -66,11 +68,21 @@ static int64_t cgroupQuota() {
   return least;
 }
 
+/// The ranks of a job split what their launcher has. It may also have bound
+/// each to fewer cores.
+static int64_t getShare() {
+  int64_t own = allowedProcessors(0), ranks = getNumLocalRanks();
+  int64_t all =
+      std::min(ranks > 1 ? std::max(own, allowedProcessors(getppid())) : own,
+               cgroupQuota());
+  return std::clamp<int64_t>(all / ranks + (getLocalRank() < all % ranks), 1,
+                             own);
+}
+
 int64_t heddleWorkerCount() {
   static const int64_t count = [] {
     const char *text = std::getenv("HEDDLE_THREADS");
-    return text && *text ? parseWorkerCount(text)
-                         : std::min(allowedProcessors(), cgroupQuota());
+    return text && *text ? parseWorkerCount(text) : getShare();
   }();
   return count;
 }

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
+#include <vector>
 
 namespace heddle::runtime::vendor {
 
@@ -38,11 +40,13 @@ public:
     return std::string(text) + " (" + code + ")";
   }
 
-  void enter() const override {
-    static void *context = nullptr;
-    static const Result retained = retainContext.attempt(&context, device);
-    retainContext.check(retained);
-    setContext(context);
+  void enter(int gpu) const override {
+    static constinit std::mutex mutex;
+    static auto &contexts = *new std::vector<void *>(numGpus);
+    std::lock_guard lock(mutex);
+    if (!contexts[gpu])
+      retainContext(&contexts[gpu], getHandle(gpu));
+    setContext(contexts[gpu]);
   }
 
   ModuleHandle load(const abi::Image &image) const override {
@@ -67,8 +71,7 @@ public:
   }
 
   void launch(FunctionHandle function, const abi::LaunchShape &shape,
-              std::span<const char> parameters,
-              StreamHandle stream) const override {
+              Parameters parameters, StreamHandle stream) const override {
     LaunchAttribute cluster;
     LaunchConfig config = {
         {},     {},       static_cast<unsigned>(shape.dynamicSharedBytes),
@@ -76,10 +79,11 @@ public:
     std::ranges::copy(shape.grid, config.grid);
     std::ranges::copy(shape.block, config.block);
     std::ranges::copy(shape.cluster, cluster.value);
-    size_t bytes = parameters.size();
+    size_t bytes = parameters.packed.size();
     PackedParameters packed = {
-        .data = parameters.data(), .bytes = &bytes, .end = 0};
-    launchKernel(&config, function, nullptr, bytes > 0 ? &packed : nullptr);
+        .data = parameters.packed.data(), .bytes = &bytes, .end = 0};
+    launchKernel(&config, function, parameters.pointers,
+                 bytes > 0 ? &packed : nullptr);
   }
 
   void copy(Rows to, Rows from, size_t width, size_t height,
@@ -112,7 +116,8 @@ private:
       loadModule = find("cuModuleLoadDataEx");
   Function<FunctionHandle, int, int> setFunctionAttribute =
       find("cuFuncSetAttribute");
-  Function<const LaunchConfig *, FunctionHandle, void **, PackedParameters *>
+  Function<const LaunchConfig *, FunctionHandle, void *const *,
+           PackedParameters *>
       launchKernel = find("cuLaunchKernelEx");
   Function<Address, Address, size_t, StreamHandle> copyRun =
       find("cuMemcpyAsync");

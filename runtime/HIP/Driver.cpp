@@ -26,7 +26,7 @@ public:
     if (!findGpu())
       return;
     PropertiesR0000 properties{};
-    if (Result result = getProperties.attempt(&properties, device))
+    if (Result result = getProperties.attempt(&properties, firstGpu))
       problem = "AMD's runtime says: " + describe(result);
     arch.assign(properties.arch, std::strcspn(properties.arch, ":"));
     hasPools = getAttribute(HasMemoryPools);
@@ -43,7 +43,7 @@ public:
     return call(errorText) + " (" + call(errorName) + ")";
   }
 
-  void enter() const override { setDevice(device); }
+  void enter(int gpu) const override { setDevice(gpu); }
 
   ModuleHandle load(const abi::Image &image) const override {
     // An aligned copy, which HIP may read for as long as the module lives.
@@ -55,18 +55,18 @@ public:
   }
 
   void launch(FunctionHandle function, const abi::LaunchShape &shape,
-              std::span<const char> parameters,
-              StreamHandle stream) const override {
+              Parameters parameters, StreamHandle stream) const override {
     for (int dim = 0; dim < 3; ++dim)
       if (shape.grid[dim] * shape.block[dim] > UINT32_MAX)
         fail(Activity::current.where,
              "an AMD GPU takes fewer than 2^32 threads along each dimension");
-    size_t bytes = parameters.size();
-    PackedParameters packed = {
-        .data = parameters.data(), .bytes = &bytes, .end = kParametersEnd};
+    size_t bytes = parameters.packed.size();
+    PackedParameters packed = {.data = parameters.packed.data(),
+                               .bytes = &bytes,
+                               .end = kParametersEnd};
     launchKernel(function, shape.grid[0], shape.grid[1], shape.grid[2],
                  shape.block[0], shape.block[1], shape.block[2],
-                 shape.dynamicSharedBytes, stream, nullptr,
+                 shape.dynamicSharedBytes, stream, parameters.pointers,
                  bytes > 0 ? &packed : nullptr);
   }
 
@@ -86,7 +86,7 @@ private:
   Function<int> setDevice = find("hipSetDevice");
   Function<ModuleHandle *, const void *> loadModule = find("hipModuleLoadData");
   Function<FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned,
-           unsigned, unsigned, StreamHandle, void **, PackedParameters *>
+           unsigned, unsigned, StreamHandle, void *const *, PackedParameters *>
       launchKernel = find("hipModuleLaunchKernel");
   Function<Address, Address, size_t, int, StreamHandle> copyRun =
       find("hipMemcpyAsync");

@@ -6,6 +6,7 @@
 #include "Activity.h"
 #include "Device.h"
 #include "Diagnostics.h"
+#include "Ranks.h"
 #include "Vulkan/CooperativeMatrix.h"
 
 #include <algorithm>
@@ -117,6 +118,7 @@ void Gpu::readLimits() {
   VkPhysicalDeviceVulkan13Properties v13{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES,
       hasExtension(kHostMemory) ? &host : nullptr};
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): an output.
   VkPhysicalDeviceVulkan12Properties v12{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, &v13};
   VkPhysicalDeviceVulkan11Properties v11{
@@ -243,11 +245,16 @@ Gpu Gpu::find() {
   }
   volkLoadInstanceOnly(instance);
   best.problem = "Vulkan's drivers find no device";
+  std::vector<Gpu> gpus;
   for (VkPhysicalDevice device :
        list<VkPhysicalDevice>(vkEnumeratePhysicalDevices, instance))
-    if (Gpu gpu(instance, device); !best.handle || getRank(gpu) > getRank(best))
-      best = std::move(gpu);
-  return best;
+    gpus.push_back(Gpu(instance, device));
+  if (gpus.empty())
+    return best;
+  // The ranks of a job share out the best kind.
+  std::erase_if(gpus, [most = getRank(std::ranges::max(gpus, {}, getRank))](
+                          const Gpu &gpu) { return getRank(gpu) < most; });
+  return gpus[getLocalRank() % gpus.size()];
 }
 
 const Gpu &Gpu::get() {

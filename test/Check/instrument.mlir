@@ -31,6 +31,7 @@ module attributes {gpu.container_module} {
 
   // CHECK-LABEL: func.func @main
   // CHECK: "heddleCheckBegin"
+  // CHECK-COUNT-2: "heddleCheckDeclare"
   // CHECK: %[[OUT:.*]] = heddle.base_pointer %arg1
   // CHECK-NEXT: "heddleCheckTarget"(%[[OUT]])
   // CHECK-NEXT: gpu.launch_func {{.*}} {heddle.site =

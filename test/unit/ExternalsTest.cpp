@@ -39,7 +39,6 @@ void mgpuMemset16(void *, uint16_t, size_t, void *);
 void mgpuMemset32(void *, uint32_t, size_t, void *);
 void mgpuMemcpy(void *, void *, size_t, void *);
 void mgpuMemFree(void *, void *), mgpuStreamSynchronize(void *);
-void *mgpuModuleLoad(void *, size_t);
 }
 
 namespace heddle::test {
@@ -115,7 +114,6 @@ TEST(Externals, GpuWrappers) {
   mgpuMemFree(buffer, stream);
   mgpuStreamSynchronize(stream);
   EXPECT_EQ(host, (std::vector<uint16_t>{7, 7, 7, 0x0102}));
-  EXPECT_FAILS(mgpuModuleLoad(nullptr, 0), "cannot load GPU binaries");
 }
 
 TEST(Externals, RoundsToBFloat16Once) {

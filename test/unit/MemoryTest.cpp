@@ -39,8 +39,8 @@ TEST(Memory, RefusesBadRequests) {
   EXPECT_FAILS(release(freed), "already freed");
   EXPECT_FAILS(copy({local, {2, 3}, {3, 1}}, {local, {3, 2}, {2, 1}}),
                "3x2 elements to one of 2x3");
-  heddleSetDevice(kWhere, 0);
-  EXPECT_FAILS(heddleSetDevice(kWhere, 1), "no device 1");
+  heddleSetDevice(kWhere, 1);
+  EXPECT_FAILS(heddleSetDevice(kWhere, -1), "no device -1");
 }
 
 TEST(Memory, CopiesATransposeAndAReversal) {

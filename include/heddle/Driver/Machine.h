@@ -7,6 +7,7 @@
 #include "llvm/Support/Error.h"
 
 #include <string>
+#include <vector>
 
 namespace llvm {
 class TargetMachine;
@@ -17,6 +18,11 @@ namespace heddle {
 struct Machine {
   /// This machine, or the lesser CPU that HEDDLE_CPU names.
   static llvm::Expected<Machine> detect();
+
+  /// By LLVM's name, or "native" for this one.
+  static llvm::Expected<Machine> get(llvm::StringRef cpu);
+  /// Those that together cover this architecture, with the best first.
+  static std::vector<std::string> getLevels();
 
   std::unique_ptr<llvm::TargetMachine>
   createTargetMachine(llvm::CodeGenOptLevel level) const;

@@ -6,8 +6,10 @@
 #include "heddle/Runtime/Abi.h"
 
 #include "llvm/Support/CodeGen.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -27,6 +29,8 @@ enum class Engine : uint8_t {
 };
 
 enum class IndexWidth : uint8_t { Auto, Narrow, Wide };
+/// For options.
+llvm::cl::ValuesClass getIndexWidthNames();
 
 /// What kernels are compiled for.
 enum class Backend : uint8_t { Cpu, Cuda, Hip, Vulkan };
@@ -72,9 +76,21 @@ struct PipelineOptions {
   bool cWrappers = false;
   bool alignedAlloc = false;
   llvm::CodeGenOptLevel optLevel = llvm::CodeGenOptLevel::Aggressive;
+  /// One of kStages, after which the IR goes to stderr; or empty.
+  std::string printAfter = {};
 };
 
-/// Fails unless `arch` is one that the GPU `backend` takes.
+/// In order.
+inline constexpr std::array<llvm::StringLiteral, 7> kStages = {
+    "input", "loops", "outline", "specialize", "device", "host", "llvm"};
+
+/// "cpu", "cuda", "hip" or "vulkan".
+llvm::StringRef getTargetName(Backend backend);
+std::optional<Backend> findTarget(llvm::StringRef name);
+/// The target that an architecture, or one of Vulkan's traits, is for.
+Backend getTargetOfArch(llvm::StringRef arch);
+
+/// Fails unless `arch` is one that `backend` takes.
 llvm::Error verifyArch(Backend backend, llvm::StringRef arch);
 std::string getDefaultArch(Backend backend);
 

@@ -22,6 +22,14 @@ def LowerHostOps : HeddlePass<"heddle-lower-host-ops"> {
   ];
 }
 
+def LowerMpi : HeddlePass<"heddle-lower-mpi"> {
+  let summary = "Turn the ops of the mpi dialect into runtime calls";
+  let description = [{
+    Upstream's lowering is tied to one MPI library when it compiles, takes only
+    dense host memory, and lacks the ops that do not block.
+  }];
+}
+
 def WatchHost : HeddlePass<"heddle-watch-host"> {
   let summary = "Tell a GPU's runtime what the host does on its own";
   let description = [{

@@ -23,6 +23,9 @@ struct Program {
 /// Makes the file at `path`, or standard input for "-", the main buffer of
 /// `sources`. Text loses its byte order mark and CRLF line ends.
 llvm::Error loadProgram(llvm::StringRef path, llvm::SourceMgr &sources);
+/// The same, for a file's `contents`.
+llvm::Error loadProgram(llvm::StringRef contents, llvm::StringRef name,
+                        llvm::SourceMgr &sources);
 
 /// Parses the main buffer of `sources`, which is MLIR text or bytecode. Errors
 /// go to the context's diagnostic handler.

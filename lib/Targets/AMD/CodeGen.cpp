@@ -1,14 +1,13 @@
 // Turns a module of ROCDL kernels into LLVM IR or a code object.
 
 #include "heddle/Targets/GPU/CodeGen.h"
-#include "heddle/Support/Files.h"
+#include "heddle/Support/Linker.h"
 #include "heddle/Targets/AMD/Passes.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/Program.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/TargetParser.h"
 
@@ -116,17 +115,6 @@ static LogicalResult linkLibraries(ModuleOp source, llvm::Module &module,
   return success();
 }
 
-static llvm::Expected<std::string> linkObject(StringRef object) {
-  llvm::ErrorOr<std::string> lld = llvm::sys::findProgramByName(
-      "ld.lld", {"/usr/lib/llvm-22/bin", "/opt/rocm/llvm/bin"});
-  if (!lld)
-    lld = llvm::sys::findProgramByName("ld.lld");
-  if (!lld)
-    return llvm::createStringError(
-        "cannot find ld.lld, which links AMD's code objects; install lld");
-  return runTool(*lld, {"-shared", "--no-undefined"}, object);
-}
-
 FailureOr<std::string> heddle::generateHsaco(ModuleOp source,
                                              const AmdArchitecture &arch,
                                              llvm::CodeGenOptLevel level,
@@ -139,7 +127,8 @@ FailureOr<std::string> heddle::generateHsaco(ModuleOp source,
                   : std::optional(llvm::CodeGenFileType::ObjectFile));
   if (failed(code) || stopsAtLLVM)
     return code;
-  llvm::Expected<std::string> linked = linkObject(*code);
+  llvm::Expected<std::string> linked =
+      linkElf(*code, {"-shared", "--no-undefined"});
   if (!linked)
     return source.emitError(toString(linked.takeError()));
   return std::move(*linked);

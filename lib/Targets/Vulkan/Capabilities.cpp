@@ -4,6 +4,7 @@
 // address.
 
 #include "SpirvBuilder.h"
+#include "heddle/Targets/Vulkan/Passes.h"
 
 using namespace mlir;
 using namespace heddle;
@@ -79,7 +80,25 @@ static void addNeeds(Operation *op, Needs &needs) {
   if (auto mode = dyn_cast<spirv::ExecutionModeOp>(op))
     if (std::optional<Capability> same = spirv::symbolizeCapability(
             stringifyExecutionMode(mode.getExecutionMode())))
-      needs.push_back({*same});
+      needs.push_back({*same, same == Capability::SignedZeroInfNanPreserve
+                                  ? "shaderSignedZeroInfNanPreserve"
+                                  : ""});
+}
+
+static constexpr StringLiteral kNeedsAttr = "heddle.vulkan_needs";
+
+StringRef heddle::getVulkanNeeds(Operation *host) {
+  auto needs = host->getAttrOfType<StringAttr>(kNeedsAttr);
+  return needs ? needs.getValue() : "";
+}
+
+void heddle::addVulkanNeeds(Operation *op, const Twine &traits) {
+  std::string added = traits.str();
+  for (StringRef trait : llvm::split(added, ','))
+    if (StringRef old = getVulkanNeeds(op);
+        !llvm::is_contained(llvm::split(old, ','), trait))
+      op->setAttr(kNeedsAttr,
+                  StringAttr::get(op->getContext(), old + "," + trait));
 }
 
 LogicalResult heddle::declareCapabilities(spirv::ModuleOp module,
@@ -99,6 +118,8 @@ LogicalResult heddle::declareCapabilities(spirv::ModuleOp module,
         return true;
       }
       capabilities.insert(need.capability);
+      if (!need.feature.empty())
+        addVulkanNeeds(module, "+" + need.feature);
       if (need.extension)
         extensions.insert(*need.extension);
     }

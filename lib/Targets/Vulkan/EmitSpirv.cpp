@@ -320,6 +320,8 @@ struct EmitSpirvPass : heddle::impl::EmitSpirvBase<EmitSpirvPass> {
       std::optional<std::string> binary = toBinary(module->get());
       if (!binary)
         return failure();
+      addVulkanNeeds(getOperation(),
+                     getVulkanNeeds(kernel) + getVulkanNeeds(module->get()));
       defineImage(host, kernel.getOperation(), *binary,
                   kernel->getAttrOfType<StringAttr>(kMessagesAttr));
     }

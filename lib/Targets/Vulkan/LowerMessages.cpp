@@ -23,7 +23,7 @@ public:
     Values words;
     for (const PrintfConversion &conversion : *conversions)
       for (Value argument : conversion.arguments)
-        kinds += addArgument(argument, words);
+        kinds.push_back(addArgument(argument, words));
     write({op.getFormat().split('\0').first, kinds}, words,
           offsetof(Log, printWords), offsetof(Log, prints),
           sizeof(Log::prints));

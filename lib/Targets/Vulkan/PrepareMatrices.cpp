@@ -64,13 +64,16 @@ static LogicalResult verifyShapes(Operation *op, const VulkanTraits &traits) {
     return op->emitError() << "a matrix needs whole subgroups of "
                            << traits.subgroupSize << ", and the block has "
                            << block.threads() << " threads";
+  auto product = dyn_cast<gpu::SubgroupMmaComputeOp>(op);
+  if (product)
+    addVulkanNeeds(op->getParentOfType<FunctionOpInterface>(),
+                   "mma=" + spell(product, matrix.getElementType()));
   if (traits.products.empty())
     return success();
   if (llvm::none_of(traits.products,
                     [&](StringRef product) { return fits(matrix, product); }))
     return refuse(llvm::formatv("{}", matrix));
-  if (auto product = dyn_cast<gpu::SubgroupMmaComputeOp>(op);
-      product && !llvm::is_contained(traits.products,
+  if (product && !llvm::is_contained(traits.products,
                                      spell(product, matrix.getElementType())))
     return refuse("product " + spell(product, matrix.getElementType()));
   return success();

@@ -34,6 +34,7 @@ int callCuda(const char *name, Args... arguments) {
 extern "C" {
 
 FORWARD(hipInit, cuInit)
+FORWARD(hipGetDeviceCount, cuDeviceGetCount)
 FORWARD(hipDeviceGet, cuDeviceGet)
 FORWARD(hipDeviceGetName, cuDeviceGetName)
 FORWARD(hipDeviceTotalMem, cuDeviceTotalMem_v2)

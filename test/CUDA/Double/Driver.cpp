@@ -7,6 +7,7 @@
 //   CUDA_DOUBLE_FAIL="NAME CODE [N]"  The Nth call of NAME and all later ones
 //                                     return CODE.
 //   CUDA_DOUBLE_ATTRIBUTE_<id>=VALUE  Overrides a device attribute.
+//   CUDA_DOUBLE_COUNT=N               The number of GPUs.
 //   CUDA_DOUBLE_WRONG=1               The proof gets a wrong answer.
 
 #include <algorithm>
@@ -28,6 +29,7 @@ enum Result {
   OutOfMemory = 2,
   InvalidPitch = 12,
   InvalidContext = 201,
+  InvalidHandle = 400,
   NotFound = 500,
   AlreadyRegistered = 712,
   NotRegistered = 713,
@@ -44,6 +46,7 @@ struct Stream {
   void drain() { runUntil(work.size()); }
 
   size_t id = 0;
+  intptr_t gpu = 0;
   std::deque<std::function<void()>> work = {};
   size_t finished = 0;
 };
@@ -94,7 +97,8 @@ struct State {
 
 // Never destroyed, since other threads may outlive main.
 State &state = *new State;
-thread_local bool hasContext = false;
+/// A context is the number of its GPU, plus one.
+thread_local intptr_t currentGpu = -1;
 
 Stream &get(Stream *stream) { return stream ? *stream : state.streams[0]; }
 
@@ -145,7 +149,7 @@ int record(const std::string &name, const auto &...arguments) {
     return code;
   bool needsContext = name != "cuInit" && name != "cuCtxSetCurrent" &&
                       !name.starts_with("cuDevice");
-  return needsContext && !hasContext ? InvalidContext : Success;
+  return needsContext && currentGpu < 0 ? InvalidContext : Success;
 }
 
 #define RECORD(...)                                                            \
@@ -236,6 +240,11 @@ int cuInit(unsigned) {
   RECORD();
   return Success;
 }
+int cuDeviceGetCount(int *count) {
+  const char *set = std::getenv("CUDA_DOUBLE_COUNT");
+  *count = set ? std::stoi(set) : 1;
+  return Success;
+}
 int cuDeviceGet(int *device, int ordinal) {
   *device = ordinal;
   return Success;
@@ -258,14 +267,14 @@ int cuDeviceTotalMem_v2(size_t *bytes, int) {
   *bytes = kTotalBytes;
   return Success;
 }
-int cuDevicePrimaryCtxRetain(void **context, int) {
-  RECORD();
-  *context = &state;
+int cuDevicePrimaryCtxRetain(intptr_t *context, int device) {
+  RECORD(device);
+  *context = device + 1;
   return Success;
 }
-int cuCtxSetCurrent(void *context) {
-  RECORD();
-  hasContext = context == &state;
+int cuCtxSetCurrent(intptr_t context) {
+  RECORD(context - 1);
+  currentGpu = context - 1;
   return Success;
 }
 int cuCtxSetLimit(int limit, size_t value) {
@@ -275,7 +284,8 @@ int cuCtxSetLimit(int limit, size_t value) {
 
 int cuStreamCreate(Stream **stream, unsigned) {
   RECORD();
-  *stream = &state.streams.emplace_back(Stream{state.streams.size()});
+  *stream =
+      &state.streams.emplace_back(Stream{state.streams.size(), currentGpu});
   return Success;
 }
 int cuStreamSynchronize(Stream *stream) {
@@ -332,13 +342,20 @@ int cuFuncSetAttribute(std::string *, int attribute, int value) {
   RECORD(attribute, value);
   return value <= kMaxSharedBytes ? Success : InvalidValue;
 }
-int cuLaunchKernelEx(const LaunchConfig *config, std::string *function, void **,
-                     char **extra) {
+int cuLaunchKernelEx(const LaunchConfig *config, std::string *function,
+                     char **pointers, char **extra) {
   const char *data = extra ? extra[1] : nullptr;
-  RECORD(
-      *function, config->stream, config->grid, config->block,
-      config->sharedBytes,
-      showParameters(data, extra ? *reinterpret_cast<size_t *>(extra[3]) : 0));
+  // Their number is not passed, so it shows the two that a memref starts with.
+  std::string parameters =
+      pointers
+          ? "(" + show(*reinterpret_cast<const char **>(pointers[0])) + " " +
+                show(*reinterpret_cast<const char **>(pointers[1])) + ")"
+          : showParameters(data,
+                           extra ? *reinterpret_cast<size_t *>(extra[3]) : 0);
+  RECORD(*function, config->stream, config->grid, config->block,
+         config->sharedBytes, parameters);
+  if (get(config->stream).gpu != currentGpu)
+    return InvalidHandle;
   if (std::ranges::count(config->grid, 0U))
     return InvalidValue;
   if (data && *function == "heddle_probe")

@@ -27,6 +27,12 @@ inline constexpr int64_t kVulkanAlignment = 16;
 /// The binary of the spirv.module that heddle-emit-spirv has left in `host`.
 mlir::FailureOr<std::string> serializeSpirv(mlir::ModuleOp host);
 
+/// The traits that a lowered program needs of a device, beyond those it was
+/// compiled for. "+F" stands for the lack of "no-F".
+llvm::StringRef getVulkanNeeds(mlir::Operation *host);
+/// Adds to those of a kernel or a program.
+void addVulkanNeeds(mlir::Operation *op, const llvm::Twine &traits);
+
 } // namespace heddle
 
 #endif // HEDDLE_TARGETS_VULKAN_PASSES_H
