@@ -58,6 +58,7 @@ bench: build
 	@bench/install-peers.sh
 	bench/compare.py --runner '$(BUILD)/bin/heddle run --target cpu' $(BENCH_FLAGS)
 	bench/compare_loops.py --heddle $(BUILD)/bin/heddle
+	$(BUILD)/venv/bin/python bench/compare_interfaces.py --build $(BUILD)
 
 gpu-bundle: build
 	cmake --build $(BUILD) --target gpu-bundle

@@ -75,7 +75,19 @@ def check(
         ]
         file = os.fspath(source) if isinstance(source, os.PathLike) else "-"
         done = subprocess.run(
-            [sys.executable, "-P", "-m", "heddle", "check", *flags, "--format=json", "-o", report, "--", file],
+            [
+                sys.executable,
+                "-P",
+                "-m",
+                "heddle",
+                "check",
+                *flags,
+                "--format=json",
+                "-o",
+                report,
+                "--",
+                file,
+            ],
             input=read(source),
             stderr=subprocess.PIPE,
             # The child must find this very package.
