@@ -1,5 +1,5 @@
 # Installs the libraries that are missing, then builds with GCC 16 and CMake 4.4.
-# For Debian and Ubuntu; with MLIR 22 from elsewhere, use CMake directly (see README.md).
+# For Debian and Ubuntu; with MLIR 22 from elsewhere, use CMake directly (see docs/installing.md).
 
 BUILD ?= build
 PREFIX ?= /usr/local

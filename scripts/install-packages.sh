@@ -22,7 +22,7 @@ bench) packages='g++ ocl-icd-opencl-dev oclgrind python3-matplotlib' ;;
 esac
 
 if ! command -v apt-get >/dev/null; then
-  echo "There is no apt-get here: see 'Building with your own MLIR' in README.md." >&2
+  echo "There is no apt-get here: see 'With your own MLIR' in docs/installing.md." >&2
   exit 1
 fi
 

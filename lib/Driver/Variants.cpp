@@ -70,7 +70,7 @@ static std::string getNeeds(const Variant &variant, const Machine &machine,
 }
 
 static LogicalResult compile(Variant &variant, const llvm::MemoryBuffer &input,
-                             const BuildOptions &build, bool isOneOfSeveral) {
+                             const BuildOptions &build) {
   bool isCpu = variant.backend == Backend::Cpu;
   Machine machine;
   Libraries libraries(/*isForBuild=*/true);
@@ -83,8 +83,11 @@ static LogicalResult compile(Variant &variant, const llvm::MemoryBuffer &input,
   options.target = options.pipeline.backend = variant.backend;
   options.pipeline.arch = isCpu ? "" : variant.arch;
   options.pipeline.instructions = machine.instructions;
-  // The result must not depend on which device the file finds.
-  options.pipeline.isCautious = isOneOfSeveral && !isCpu;
+  // Of several devices, none may give other results for its number of lanes.
+  options.pipeline.isCautious =
+      !isCpu && (build.targets.empty() ||
+                 (build.targets.size() > 1 &&
+                  options.pipeline.getSubgroupSize() != abi::kSubgroupSize));
   options.selection.isBuilt = true;
   if (build.artifact != Artifact::Executable)
     options.selection.kind = Selection::All;
@@ -140,7 +143,7 @@ heddle::compileVariants(const llvm::MemoryBuffer &input,
       runOnLargeStack([&] {
         DiagnosticCapture capture;
         if (failed(
-                compile(variants[i], input, own, options.targets.size() != 1)))
+                compile(variants[i], input, own)))
           errors[i] = capture.text;
       });
     });

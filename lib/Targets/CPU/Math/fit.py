@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import mpmath as mp  # type: ignore[import-not-found]
-import numpy as np  # type: ignore[import-not-found]
+import numpy as np
 
 Function = Callable[[Any], Any]
 Interval = tuple[float, float]
