@@ -9,6 +9,7 @@ endif()
 
 option(HEDDLE_BUILD_TESTS "Build the tests" ON)
 option(HEDDLE_BUILD_PYTHON "Build the Python package, with nanobind" OFF)
+set(HEDDLE_SANITIZE "" CACHE STRING "Build only the runtime and its tests, with these sanitizers")
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -36,6 +37,17 @@ find_library(HEDDLE_SLEEF_LIBRARY sleef REQUIRED)
 # Users' machines need not have the C++ library of GCC 16.
 set(HEDDLE_SELF_CONTAINED -static-libstdc++ -static-libgcc)
 set(HEDDLE_HIDE_CXX LINKER:--exclude-libs,ALL,--version-script=${PROJECT_SOURCE_DIR}/cmake/HideCxx.map)
+
+if(HEDDLE_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  add_compile_options(-fsanitize=${HEDDLE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${HEDDLE_SANITIZE})
+  # A sanitizer must see the calls of the C++ library.
+  unset(HEDDLE_SELF_CONTAINED)
+  add_subdirectory(runtime)
+  add_subdirectory(test/unit)
+  return()
+endif()
 
 add_subdirectory(runtime)
 

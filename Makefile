@@ -12,7 +12,7 @@ COUNT ?= 10000
 export CCACHE_SLOPPINESS = pch_defines,time_macros,include_file_mtime,include_file_ctime
 export CCACHE_INODECACHE = 1
 
-.PHONY: build run test install deb wheel lint format bench gpu-bundle gpu-report fuzz clean
+.PHONY: build run test install deb wheel lint format bench gpu-bundle gpu-report fuzz fuzz-inputs sanitize clean
 
 build:
 	@scripts/install-packages.sh build
@@ -30,6 +30,15 @@ run: build
 test: build
 	@scripts/install-packages.sh test
 	cmake --build $(BUILD) --target check
+
+sanitize:
+	@scripts/install-packages.sh build
+	for kinds in address,undefined thread; do \
+	  folder=$(BUILD)/sanitize-$${kinds%,*} && \
+	  cmake -G Ninja -B $$folder -DHEDDLE_SANITIZE=$$kinds -DCMAKE_CXX_COMPILER_LAUNCHER=ccache && \
+	  cmake --build $$folder --parallel $$(nproc) && \
+	  $$folder/bin/heddle-runtime-tests --gtest_brief=1 || exit; \
+	done
 
 install: build
 	cmake --install $(BUILD) --strip --prefix $(PREFIX)
@@ -71,6 +80,12 @@ fuzz: build
 	  --seed $(SEED) --count $(COUNT) --failures $(BUILD)/failures $(FUZZ_FLAGS)
 	test/Loops/compare_nests.py --bin $(BUILD)/bin --jobs $$(nproc) \
 	  --seed $(SEED) --count $$(($(COUNT) / 5)) --failures $(BUILD)/failures
+
+fuzz-inputs: build
+	@scripts/install-packages.sh fuzz
+	test/Fuzz/fuzz.sh $(BUILD) 120
+	test/Input/mutate_inputs.py --heddle $(BUILD)/bin/heddle --jobs $$(nproc) --seed $(SEED) \
+	  --count $(COUNT) --failures $(BUILD)/failures examples/*.mlir test/Input/*.mlir test/Run/*.mlir
 
 clean:
 	rm -rf $(BUILD)

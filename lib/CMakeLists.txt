@@ -33,6 +33,7 @@ add_heddle_library(HeddleAnalysis
 
 add_heddle_library(HeddleTransforms
   Transforms/BlockReducer.cpp
+  Transforms/CheckSizes.cpp
   Transforms/CheckSupport.cpp
   Transforms/Convergence.cpp
   Transforms/ExpandCompoundOps.cpp
@@ -197,7 +198,7 @@ add_heddle_library(HeddleVulkan
 
 add_heddle_library(HeddleHost
   Host/FinalizeLLVM.cpp
-  Host/GuardDivisions.cpp
+  Host/GuardFaults.cpp
   Host/LowerHostOps.cpp
   Host/LowerMpi.cpp
   Host/PrepareForLLVM.cpp

@@ -103,6 +103,8 @@ void notePlace(const Occupation &activity) {
 void handleSignal(int signal, siginfo_t *info, void *context) {
   if (signal == SIGPIPE || signal == SIGXFSZ)
     failOutput(signal == SIGPIPE ? EPIPE : EFBIG);
+  if (signal == SIGHUP || signal == SIGINT || signal == SIGTERM)
+    fail(nullptr, "the run was interrupted");
 
   char buffer[64];
   reportFault(Activity::current.where,
@@ -167,6 +169,13 @@ FaultHandlers::FaultHandlers() {
     previous.emplace_back(signal, install(signal, handleSignal));
   for (int signal : {SIGPIPE, SIGXFSZ})
     previous.emplace_back(signal, install(signal, handleSignal));
+  // What has been printed, or found by the checker, must not be lost.
+  for (int signal : {SIGHUP, SIGINT, SIGTERM})
+    if (struct sigaction old = install(signal, handleSignal);
+        old.sa_handler == SIG_IGN)
+      sigaction(signal, &old, nullptr);
+    else
+      previous.emplace_back(signal, old);
 }
 
 FaultHandlers::~FaultHandlers() {
@@ -185,6 +194,10 @@ void failOutput(int error) {
 
 void heddleDividedByZero(const char *where) {
   heddle::runtime::reportFault(where, "integer division by zero");
+}
+
+HEDDLE_EXPORT void heddleAllocationFailed(const char *where) {
+  heddle::runtime::reportFault(where, "out of memory, or a negative size");
 }
 
 void heddleAdoptThread() { heddle::runtime::ensureSignalStack(); }

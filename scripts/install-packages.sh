@@ -14,9 +14,10 @@ test)
     vulkan-validationlayers'
   ;;
 lint) packages='clang-format-22 clang-tidy-22 git ocl-icd-opencl-dev' ;;
+fuzz) packages='libclang-rt-22-dev' ;;
 bench) packages='g++ ocl-icd-opencl-dev oclgrind python3-matplotlib' ;;
 *)
-  echo "usage: $0 build|test|lint|bench" >&2
+  echo "usage: $0 build|test|lint|fuzz|bench" >&2
   exit 2
   ;;
 esac

@@ -13,12 +13,9 @@ files '*.c' '*.cpp' '*.cu' '*.h' | xargs -0 clang-format-22 --dry-run --Werror
 files '*.py' ':!test' ':!*/lit.cfg.py' | xargs -0 -r "$tools/bin/mypy"
 
 # clang-tidy cannot read GCC's precompiled header, so it gets a build of its own.
-# That has GCC's standard library, which Clang may not find by itself.
-library=$(g++ -E -v -x c++ /dev/null 2>&1 | sed -n 's|^ \(/.*/c++.*\)$|-isystem \1|p' |
-  grep -v cc1plus | tr '\n' ' ')
 cmake -G Ninja -B "$build/lint" --log-level=ERROR \
   -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
   -DHEDDLE_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(realpath -s "$tools/bin/python")" \
-  -DCMAKE_CXX_FLAGS="-nostdinc++ $library"
+  -DCMAKE_CXX_FLAGS="$(scripts/gcc-includes.sh)"
 cmake --build "$build/lint" --target HeddleGenerated HeddlePrecompiled
 files '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build/lint"

@@ -1,5 +1,6 @@
 add_subdirectory(AMD/Double)
 add_subdirectory(CUDA/Double)
+add_subdirectory(Fuzz)
 add_subdirectory(unit)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

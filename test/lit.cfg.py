@@ -9,7 +9,7 @@ import lit.formats
 config.name = "Heddle"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
-config.excludes = ["Double", "Inputs", "unit"]
+config.excludes = ["Double", "Fuzz", "Inputs", "unit"]
 config.test_source_root = os.path.dirname(__file__)
 config.environment["PATH"] = os.pathsep.join(
     [config.heddle_bin_dir, config.llvm_bin_dir, os.environ["PATH"]]

@@ -70,7 +70,7 @@ static FailureOr<std::string> buildWhole(Compiler &compiler, ModuleOp module,
 static LogicalResult build(StringRef path, BuildOptions options) {
   llvm::SourceMgr sources;
   Machine machine;
-  if (failed(report(loadProgram(path, sources))) ||
+  if (failed(report(loadProgram(path, sources, options.section))) ||
       failed(report(Machine::get(options.target == Backend::Cpu &&
                                          !options.pipeline.arch.empty()
                                      ? options.pipeline.arch

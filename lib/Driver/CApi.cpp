@@ -5,6 +5,9 @@
 #include "Stages.h"
 #include "Values.h"
 
+#include "llvm/Support/Signals.h"
+
+#include <csignal>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -52,11 +55,26 @@ struct HeddleProgram {
 
 static thread_local std::string lastError;
 
+/// With its first temporary file, LLVM takes over the process's signals. It
+/// does so only once, so this has that happen and gives them back.
+static void keepSignalsFromLLVM() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    std::array<struct sigaction, NSIG> actions{};
+    for (int signal : seq(1, NSIG))
+      sigaction(signal, nullptr, &actions[signal]);
+    sys::SetInterruptFunction(nullptr);
+    for (int signal : seq(1, NSIG))
+      sigaction(signal, &actions[signal], nullptr);
+  });
+}
+
 /// Runs `work`, which prints its errors, and makes those the thread's.
 static bool succeeds(function_ref<bool()> work) {
   bool hasSucceeded = false;
   std::string messages;
   runOnLargeStack([&] {
+    keepSignalsFromLLVM();
     DiagnosticCapture capture;
     hasSucceeded = work();
     messages = capture.text;

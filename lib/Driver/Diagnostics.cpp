@@ -2,6 +2,7 @@
 
 #include "Diagnostics.h"
 #include "heddle/Driver/Driver.h"
+#include "heddle/Input/Reader.h"
 #include "heddle/Support/CodeBuilder.h"
 
 using namespace mlir;
@@ -20,6 +21,25 @@ DiagnosticCapture::DiagnosticCapture()
     : outer(std::exchange(captured, &stream)) {}
 DiagnosticCapture::~DiagnosticCapture() { captured = outer; }
 
+/// Sections are meant to be read apart, and may not make sense together.
+static void noteSections(llvm::SourceMgr &sources, StringRef error) {
+  const llvm::MemoryBuffer &buffer =
+      *sources.getMemoryBuffer(sources.getMainFileID());
+  if (!error.starts_with("redefinition of") &&
+      !error.starts_with("no entry point"))
+    return;
+  StringRef text = buffer.getBuffer();
+  for (size_t mark : findSectionMarks(text))
+    if (StringRef before = text.take_front(mark); !before.trim().empty())
+      return printMessage(
+          sources,
+          (buffer.getBufferIdentifier() + ":" + Twine(before.count('\n') + 1) +
+           ":1")
+              .str(),
+          "note",
+          "this splits the file into sections; choose one with --section N");
+}
+
 void heddle::printDiagnostics(MLIRContext &context, llvm::SourceMgr &sources) {
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(
@@ -32,6 +52,7 @@ void heddle::printDiagnostics(MLIRContext &context, llvm::SourceMgr &sources) {
         for (const Diagnostic &note : error.getNotes())
           printMessage(sources, formatLocation(note.getLocation()), "note",
                        note.str());
+        noteSections(sources, error.str());
       });
 }
 

@@ -34,7 +34,7 @@ static LogicalResult run(StringRef path, const RunOptions &options,
                          Loader &loader) {
   Profile profile(/*keepsTrace=*/!options.tracePath.empty());
   llvm::SourceMgr &sources = loader.sources;
-  if (failed(report(loadProgram(path, sources))))
+  if (failed(report(loadProgram(path, sources, options.section))))
     return failure();
   std::optional<LinkedProgram> program =
       loader.load(options, options.profile ? &profile : nullptr);
@@ -92,9 +92,9 @@ ExitStatus heddle::checkProgram(StringRef path, RunOptions options,
   return std::exchange(conclude, nullptr)(hasEnded);
 }
 
-LogicalResult heddle::upgradeProgram(StringRef path) {
+LogicalResult heddle::upgradeProgram(StringRef path, unsigned section) {
   llvm::SourceMgr sources;
-  if (failed(report(loadProgram(path, sources))))
+  if (failed(report(loadProgram(path, sources, section))))
     return failure();
   Compiler compiler(sources);
   std::optional<Program> program = compiler.parse();

@@ -252,6 +252,13 @@ private:
                                << "no entry point: '" << path
                                << "' defines no function '" << selection.entry
                                << "'";
+    if (Operation *nested = findOp(module, [&](Operation *op) {
+          return isa<FunctionOpInterface>(op) && op->getParentOp() != module &&
+                 SymbolTable::getSymbolName(op) == selection.entry;
+        }))
+      error.attachNote(nested->getLoc())
+          << "this is inside another module, and an entry must be a function "
+             "of the top one";
     auto functions = module.getOps<FunctionOpInterface>();
     if (auto other = llvm::find_if(functions, isDefinedFunction);
         other != functions.end())

@@ -86,6 +86,7 @@ static void addLoopPasses(OpPassManager &pm, const PipelineOptions &options) {
 
 void heddle::addFrontPasses(OpPassManager &pm, const PipelineOptions &options) {
   endStage(pm, options, "input");
+  pm.addPass(createCheckSizes());
   addLoopPasses(pm, options);
   endStage(pm, options, "loops");
   pm.addPass(createOutlineKernels(
@@ -190,7 +191,7 @@ void heddle::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
   if (!options.isLaunchedOnGpu())
     pm.addPass(createEmitEntries({options.getSubgroupSize()}));
   endStage(pm, options, "host");
-  pm.addPass(createGuardDivisions());
+  pm.addPass(createGuardFaults());
   // A bare pointer can be freed only if it is the one that was allocated.
   addLLVMPasses(pm, createLowerMath({options.instructions}),
                 options.alignedAlloc || options.barePointers);

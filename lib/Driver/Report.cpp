@@ -3,6 +3,7 @@
 #include "Report.h"
 #include "Diagnostics.h"
 #include "Json.h"
+#include "heddle/Support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -217,18 +218,18 @@ static json::Value toSarif(ArrayRef<Finding> findings, bool hasEnded) {
 
 Error heddle::writeReport(ArrayRef<Finding> findings, bool hasEnded,
                           const ReportOptions &options, SourceMgr &sources) {
-  auto write = [&](raw_ostream &out) {
-    if (options.format == ReportOptions::Text)
-      printText(findings, sources, out);
-    else
-      out << formatv("{0:2}\n", options.format == ReportOptions::Json
-                                    ? toJson(findings, hasEnded)
-                                    : toSarif(findings, hasEnded));
-    out.flush();
+  std::string report;
+  raw_string_ostream out(report);
+  if (options.format == ReportOptions::Text)
+    printText(findings, sources, out);
+  else
+    out << formatv("{0:2}\n", options.format == ReportOptions::Json
+                                  ? toJson(findings, hasEnded)
+                                  : toSarif(findings, hasEnded));
+  if (options.path.empty()) {
+    errs() << report;
     return Error::success();
-  };
-  if (options.path.empty())
-    return write(errs());
+  }
   printText(findings, sources, errs());
-  return writeToOutput(options.path, write);
+  return writeFile(options.path, report);
 }

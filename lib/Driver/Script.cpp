@@ -15,6 +15,14 @@ LogicalResult heddle::applyScript(ModuleOp module) {
   OwningOpRef<ModuleOp> script = ModuleOp::create(module.getLoc());
   for (auto sequence : collect<transform::NamedSequenceOp>(module))
     sequence->moveBefore(script->getBody(), script->getBody()->end());
+  // Tools wrap a module in one more.
+  while (llvm::hasSingleElement(*module.getBody()) &&
+         isa<ModuleOp>(module.getBody()->front())) {
+    OwningOpRef<ModuleOp> inner = cast<ModuleOp>(module.getBody()->front());
+    inner.get()->remove();
+    module->setAttrs(inner.get()->getAttrDictionary());
+    module.getBodyRegion().takeBody(inner->getBodyRegion());
+  }
   // Nothing can call into a module without a name.
   for (auto inner : llvm::make_early_inc_range(module.getOps<ModuleOp>()))
     if (!inner.getName())

@@ -23,6 +23,33 @@ static void relaxAlignment(OpT op, Type accessed) {
   op.setAlignment(isScalar(element) ? getByteSize(element) : 1);
 }
 
+/// Upstream would make a constant for each element of a large splat.
+static void packSplat(LLVM::GlobalOp global) {
+  constexpr int64_t kFewElements = 4096;
+  auto splat = dyn_cast_if_present<SplatElementsAttr>(global.getValueOrNull());
+  if (!splat || splat.getNumElements() <= kFewElements ||
+      !splat.getElementType().isIntOrFloat() ||
+      isPaddedInMemory(splat.getElementType()))
+    return;
+  CodeBuilder b(global);
+  StringRef element(splat.getRawData().data(), splat.getRawData().size());
+  size_t bytes = element.size() * splat.getNumElements();
+  global.setGlobalType(LLVM::LLVMArrayType::get(b.getI8Type(), bytes));
+  global.setAlignment(std::max<uint64_t>(global.getAlignment().value_or(0),
+                                         abi::kBufferAlignment));
+  if (element.find_first_not_of('\0') == StringRef::npos) {
+    global.removeValueAttr();
+    b.createBlock(&global.getInitializerRegion());
+    b.make<LLVM::ReturnOp>(b.make<LLVM::ZeroOp>(global.getType()).getResult());
+    return;
+  }
+  std::string all = element.str();
+  all.reserve(bytes);
+  while (all.size() < bytes)
+    all.append(all, 0, bytes - all.size());
+  global.setValueAttr(b.getStringAttr(all));
+}
+
 namespace {
 class Finalizer {
 public:
@@ -87,6 +114,7 @@ struct FinalizeLLVMPass : heddle::impl::FinalizeLLVMBase<FinalizeLLVMPass> {
       TypeSwitch<Operation *>(op)
           .Case<StringOp, ExternCallOp>(
               [&](auto typed) { finalizer.lower(typed); })
+          .Case([](LLVM::GlobalOp o) { packSplat(o); })
           .Case([](LLVM::LoadOp o) { relaxAlignment(o, o.getType()); })
           .Case([](LLVM::StoreOp o) {
             relaxAlignment(o, o.getValue().getType());

@@ -1,9 +1,10 @@
-// Finds text that nests too deeply for a recursive parser.
+// Finds text that nests too deeply for a recursive parser, or expands too far.
 
 #include "Nesting.h"
 
 #include "Lexer.h"
 
+#include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringMap.h"
@@ -18,13 +19,36 @@ static bool isAffineOperator(const Token &token) {
   return is_contained(kOperators, token.text);
 }
 
-std::optional<size_t> findExcessiveNesting(StringRef text) {
+/// A few aliases can stand for more than could ever be printed.
+static constexpr size_t kMaxExpandedTokens = 10'000'000;
+
+static std::string describeNesting() {
+  return "nesting is deeper than the limit of " + std::to_string(kMaxNesting) +
+         " levels";
+}
+
+LogicalResult verifyNesting(mlir::Operation *root) {
+  SmallVector<std::pair<mlir::Operation *, unsigned>> pending = {{root, 0}};
+  while (!pending.empty()) {
+    auto [op, depth] = pending.pop_back_val();
+    if (depth > kMaxNesting + 1)
+      return mlir::emitError(op->getLoc(), describeNesting());
+    for (mlir::Region &region : op->getRegions())
+      for (mlir::Operation &inner : region.getOps())
+        pending.emplace_back(&inner, depth + 1);
+  }
+  return success();
+}
+
+std::optional<Excess> findExcessiveNesting(StringRef text) {
   struct Bracket {
     char open;
     unsigned depthOutside;
   };
   SmallVector<Bracket> brackets;
   StringMap<unsigned> aliasDepths;
+  // The tokens that each has from other aliases, and its own.
+  StringMap<std::pair<size_t, size_t>> aliasSizes;
   StringRef alias; // The one being defined, if any.
   unsigned depth = 0;
 
@@ -54,10 +78,21 @@ std::optional<size_t> findExcessiveNesting(StringRef text) {
     unsigned reached = depth;
     if (token.kind == Token::Attribute || token.kind == Token::Type)
       reached += aliasDepths.lookup(token.text);
+    // MLIR's lexer reads the rest of a shape again for each dimension.
+    if (token.text.size() > kMaxNesting && token.text.find_first_not_of("0123456789x") > kMaxNesting)
+      reached += token.text.count('x');
     if (reached > kMaxNesting)
-      return token.text.data() - text.data();
-    if (!alias.empty())
-      aliasDepths[alias] = std::max(aliasDepths.lookup(alias), reached);
+      return Excess(token.text.data() - text.data(), describeNesting());
+    if (alias.empty())
+      continue;
+    aliasDepths[alias] = std::max(aliasDepths.lookup(alias), reached);
+    auto [borrowed, own] = aliasSizes.lookup(token.text);
+    auto &size = aliasSizes[alias];
+    size = {size.first + borrowed + own, size.second + 1};
+    if (size.first > kMaxExpandedTokens)
+      return Excess(token.text.data() - text.data(),
+                    "this alias expands to more than the limit of " +
+                        std::to_string(kMaxExpandedTokens) + " tokens");
   }
   return std::nullopt;
 }

@@ -1,9 +1,9 @@
-// Finds text that nests too deeply for a recursive parser.
+// Finds text that nests too deeply for a recursive parser, or expands too far.
 
 #ifndef HEDDLE_LIB_INPUT_NESTING_H
 #define HEDDLE_LIB_INPUT_NESTING_H
 
-#include "llvm/ADT/StringRef.h"
+#include "mlir/IR/Operation.h"
 
 #include <optional>
 
@@ -11,10 +11,18 @@ namespace heddle::input {
 
 constexpr unsigned kMaxNesting = 1000;
 
-/// Returns the offset of the first token that is more than `kMaxNesting` levels
+struct Excess {
+  size_t offset;
+  std::string message;
+};
+
+/// For the regions of what was bytecode.
+llvm::LogicalResult verifyNesting(mlir::Operation *root);
+
+/// Finds the first token that is more than `kMaxNesting` levels
 /// deep. Brackets count as levels, and so do the operators of an affine
 /// expression and the levels behind an alias, since MLIR recurses on them too.
-std::optional<size_t> findExcessiveNesting(llvm::StringRef text);
+std::optional<Excess> findExcessiveNesting(llvm::StringRef text);
 
 } // namespace heddle::input
 

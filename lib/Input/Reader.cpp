@@ -74,7 +74,8 @@ static Attempt parse(const SourceMgr &sources, MLIRContext &context,
   attempt.module = parseSourceFile<ModuleOp>(sources, config);
   if (attempt.module && map)
     relocate(*attempt.module, map);
-  if (attempt.module && failed(verify(*attempt.module)))
+  if (attempt.module && (failed(verifyNesting(*attempt.module)) ||
+                         failed(verify(*attempt.module))))
     attempt.module = nullptr;
   return attempt;
 }
@@ -130,17 +131,18 @@ static void report(Attempt &attempt, StringRef file, MLIRContext &context) {
     refuse(file, "it has a malformed type or attribute", context);
 }
 
-llvm::Error heddle::loadProgram(StringRef path, SourceMgr &sources) {
+llvm::Error heddle::loadProgram(StringRef path, SourceMgr &sources,
+                                unsigned section) {
   StringRef name = path == "-" ? "<stdin>" : path;
-  llvm::ErrorOr<Buffer> file = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  return file ? loadProgram((*file)->getBuffer(), name, sources)
-              : llvm::createStringError(
-                    describeRefusal(name, file.getError().message()));
+  llvm::Expected<std::string> contents = readSource(path);
+  return contents ? loadProgram(*contents, name, sources, section)
+                  : llvm::createStringError(
+                        describeRefusal(name, toString(contents.takeError())));
 }
 
 llvm::Error heddle::loadProgram(StringRef contents, StringRef name,
-                                SourceMgr &sources) {
-  llvm::Expected<Buffer> loaded = cleanSource(contents, name);
+                                SourceMgr &sources, unsigned section) {
+  llvm::Expected<Buffer> loaded = cleanSource(contents, name, section);
   if (!loaded)
     return llvm::createStringError(
         describeRefusal(name, toString(loaded.takeError())));
@@ -154,9 +156,8 @@ std::optional<heddle::Program> heddle::parseProgram(const SourceMgr &sources,
   StringRef name = buffer.getBufferIdentifier();
   std::string text = isBytecode(buffer) ? "" : buffer.getBuffer().str();
 
-  if (std::optional<size_t> offset = findExcessiveNesting(text)) {
-    emitError(getLocation(sources, *offset, context))
-        << "nesting is deeper than the limit of " << kMaxNesting << " levels";
+  if (std::optional<Excess> excess = findExcessiveNesting(text)) {
+    emitError(getLocation(sources, excess->offset, context), excess->message);
     return std::nullopt;
   }
 

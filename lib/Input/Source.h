@@ -1,4 +1,4 @@
-// Checks the encoding of a program's bytes.
+// Reads the bytes of a program, and checks their size and encoding.
 
 #ifndef HEDDLE_LIB_INPUT_SOURCE_H
 #define HEDDLE_LIB_INPUT_SOURCE_H
@@ -10,9 +10,13 @@ namespace heddle::input {
 
 using Buffer = std::unique_ptr<llvm::MemoryBuffer>;
 
+/// Reads `path`, or standard input for "-".
+llvm::Expected<std::string> readSource(llvm::StringRef path);
+
 /// Returns bytecode as it is, and text without a byte order mark or CRLF line
 /// ends, in a buffer called `name`.
-llvm::Expected<Buffer> cleanSource(llvm::StringRef text, llvm::StringRef name);
+llvm::Expected<Buffer> cleanSource(llvm::StringRef text, llvm::StringRef name,
+                                   unsigned section);
 
 } // namespace heddle::input
 

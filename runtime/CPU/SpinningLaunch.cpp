@@ -5,10 +5,12 @@
 #include "CPU/BlockRunner.h"
 #include "CPU/Processor.h"
 #include "CPU/Team.h"
+#include "Diagnostics.h"
 #include "Threads.h"
 
 #include <algorithm>
 #include <atomic>
+#include <cinttypes>
 #include <condition_variable>
 #include <mutex>
 #include <sched.h>
@@ -17,6 +19,7 @@ namespace heddle::runtime::cpu {
 namespace {
 
 constexpr int64_t kMaxResidentBlocks = 1024;
+constexpr int64_t kPatienceNanoseconds = 10'000'000'000;
 constexpr int64_t kPollsPerYield = 16;
 constexpr int64_t kPollsPerStall = 256;
 
@@ -50,8 +53,10 @@ public:
   /// one started: what they wait for may be a block that has no thread.
   void noteStall(RunningBlock &block) {
     int64_t started = nextBlock;
-    if (started >= numBlocks || started == block.countedAt)
+    if (started >= numBlocks)
       return;
+    if (started == block.countedAt)
+      return verifyProgress(started);
     block.countedAt = started;
     std::unique_lock lock(mutex);
     if (started < stalledAt)
@@ -62,8 +67,11 @@ public:
       return;
     int64_t more = std::min({numThreads.load(), numBlocks - started,
                              kMaxResidentBlocks - numThreads});
-    if (more <= 0)
+    if (more <= 0) {
+      stuckSince = roughNanoseconds();
+      stuckAt = started;
       return;
+    }
     numThreads += more;
     numExtras += more;
     lock.unlock();
@@ -72,6 +80,16 @@ public:
   }
 
 private:
+  /// A GPU would hang too, if it had no room for the rest of the grid.
+  void verifyProgress(int64_t started) const {
+    if (started == stuckAt &&
+        roughNanoseconds() - stuckSince > kPatienceNanoseconds)
+      fail(launch.kernel.where,
+           "kernel '%s' would hang: its first %" PRId64 " blocks all wait, and "
+           "the other %" PRId64 " cannot start until some end",
+           launch.kernel.name, started, numBlocks - started);
+  }
+
   void join(int64_t) override {
     ++numThreads;
     work();
@@ -105,6 +123,8 @@ private:
   /// How many blocks have stalled while `nextBlock` was `stalledAt`.
   int64_t numStalled = 0;
   int64_t stalledAt = 0;
+  /// When all had stalled with no room for more, and `nextBlock` at that time.
+  std::atomic<int64_t> stuckSince = 0, stuckAt = 0;
 };
 
 } // namespace

@@ -4,8 +4,6 @@
 
 #include "Diagnostics.h"
 
-#include <csignal>
-
 namespace heddle::runtime::check {
 
 HostThread &Checker::getHost() {
@@ -63,11 +61,6 @@ void heddleCheckBegin(const abi::Site *sites, abi::Permit *permits,
   checker->permits.table = permits;
   checker->programFlags = programFlags;
   checker->isConcurrent = programFlags & abi::HasTasks;
-  // A fault may be why the program does not end, so its report must not be
-  // lost.
-  for (int signal : {SIGINT, SIGTERM})
-    std::signal(signal,
-                [](int) { runtime::fail(nullptr, "the run was interrupted"); });
 }
 
 std::vector<Finding> heddle::collectFindings() {

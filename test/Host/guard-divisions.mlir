@@ -1,4 +1,4 @@
-// RUN: heddle-opt %s --heddle-guard-divisions | FileCheck %s
+// RUN: heddle-opt %s --heddle-guard-faults | FileCheck %s
 
 // CHECK-LABEL: func.func @lanes
 // CHECK: %[[ZEROS:.*]] = arith.cmpi eq, %arg1

@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(heddle-runtime-tests
+  CallTest.cpp
   ErrorTest.cpp
   ExternalsTest.cpp
   LaunchTest.cpp

@@ -21,6 +21,8 @@ struct CompileOptions {
   /// LLVM's data layout for the host; the machine's if empty.
   std::string dataLayout = {};
   std::vector<std::string> sharedLibraries = {};
+  /// As for loadProgram.
+  unsigned section = 0;
 };
 
 /// What others may call in a compiled program.
@@ -120,7 +122,7 @@ void runOnLargeStack(llvm::function_ref<void()> work);
 bool hasRunProgram();
 
 /// Prints the program in `path` in today's spelling.
-llvm::LogicalResult upgradeProgram(llvm::StringRef path);
+llvm::LogicalResult upgradeProgram(llvm::StringRef path, unsigned section);
 
 /// Prints what programs can run on.
 llvm::LogicalResult listDevices();

@@ -50,10 +50,10 @@ def SetConventions : HeddlePass<"heddle-set-conventions"> {
   ];
 }
 
-def GuardDivisions : HeddlePass<"heddle-guard-divisions"> {
-  let summary = "Report an integer division by zero, at its line";
+def GuardFaults : HeddlePass<"heddle-guard-faults"> {
+  let summary = "Report an integer division by zero or a failed allocation, at its line";
   let description = [{
-    Not every CPU traps on one, and LLVM folds it to poison where it sees the
+    Not every CPU traps on such a division, and LLVM folds it to poison where it sees the
     zero. Runs after the engines, so that the test holds none of their passes up.
   }];
 }

@@ -21,11 +21,17 @@ struct Program {
 };
 
 /// Makes the file at `path`, or standard input for "-", the main buffer of
-/// `sources`. Text loses its byte order mark and CRLF line ends.
-llvm::Error loadProgram(llvm::StringRef path, llvm::SourceMgr &sources);
+/// `sources`. Text loses its byte order mark and CRLF line ends. Unless
+/// `section` is 0, it keeps only that one of those between `// -----` lines,
+/// counted from 1.
+llvm::Error loadProgram(llvm::StringRef path, llvm::SourceMgr &sources,
+                        unsigned section = 0);
 /// The same, for a file's `contents`.
 llvm::Error loadProgram(llvm::StringRef contents, llvm::StringRef name,
-                        llvm::SourceMgr &sources);
+                        llvm::SourceMgr &sources, unsigned section = 0);
+
+/// The offsets of the lines that split `text` into sections.
+std::vector<size_t> findSectionMarks(llvm::StringRef text);
 
 /// Parses the main buffer of `sources`, which is MLIR text or bytecode. Errors
 /// go to the context's diagnostic handler.

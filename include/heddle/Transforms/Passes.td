@@ -11,6 +11,13 @@ class KernelPass<string name> : HeddlePass<name, "::mlir::gpu::GPUFuncOp">;
 def SubgroupSize : Option<"subgroupSize", "subgroup-size", "int64_t", "32",
                           "A power of two, up to 64">;
 
+def CheckSizes : HeddlePass<"heddle-check-sizes", "::mlir::ModuleOp"> {
+  let summary = "Refuse values and globals that are past the limits";
+  let description = [{
+    Time in LLVM grows with the square of a vector's or an integer's width.
+  }];
+}
+
 def CheckSupport : HeddlePass<"heddle-check-support", "::mlir::ModuleOp"> {
   let summary = "Refuse the first op that Heddle cannot run";
   let description = [{

@@ -19,7 +19,7 @@ static ExitStatus dispatch(CommandLine &line) {
   if (line.devices)
     return toStatus(listDevices());
   if (line.upgrade)
-    return toStatus(upgradeProgram(line.file));
+    return toStatus(upgradeProgram(line.file, line.section));
   if (std::string misuse = line.findMisuse(); !misuse.empty()) {
     (void)reportError(misuse);
     return WrongUsage;
@@ -39,6 +39,12 @@ static ExitStatus dispatch(CommandLine &line) {
 /// is caught only on the calling thread.
 static void reportOwnCrashes() {
   constexpr unsigned kStackTraceSeconds = 5;
+  // As under nohup, or in the background. LLVM would handle them all the same.
+  SmallVector<int> ignored;
+  for (int signal : {SIGHUP, SIGINT})
+    if (struct sigaction action{}; sigaction(signal, nullptr, &action) == 0 &&
+                                   action.sa_handler == SIG_IGN)
+      ignored.push_back(signal);
   sys::AddSignalHandler(
       [](void *) {
         if (hasRunProgram()) {
@@ -54,6 +60,13 @@ static void reportOwnCrashes() {
         std::_Exit(Failure);
       },
       nullptr);
+  // LLVM first removes the files that are half written.
+  sys::SetInterruptFunction([] {
+    errs() << "heddle: error: interrupted\n";
+    std::_Exit(Failure);
+  });
+  for (int signal : ignored)
+    std::signal(signal, SIG_IGN);
   install_bad_alloc_error_handler([](void *, const char *, bool) {
     (void)reportError("out of memory");
     std::_Exit(Failure);

@@ -151,7 +151,8 @@ static CompileOptions getCompileOptions(const CommandLine &line) {
                        .printAfter = line.printAfter},
           .dataLayout = line.dataLayout,
           .sharedLibraries = {line.sharedLibraries.begin(),
-                              line.sharedLibraries.end()}};
+                              line.sharedLibraries.end()},
+          .section = line.section};
 }
 
 std::string CommandLine::findMisuse() const { return ::findMisuse(*this); }

@@ -39,6 +39,13 @@ struct CommandLine {
   cl::opt<std::string> shell{cl::Positional, cl::Required,
                              cl::desc("bash|zsh|fish"), cl::sub(completion),
                              cl::cat(category)};
+  cl::opt<unsigned> section{
+      "section",
+      cl::desc("Take only this part of a file that `// -----` splits"),
+      cl::value_desc("n"),
+      cl::sub(compiling),
+      cl::sub(upgrade),
+      cl::cat(category)};
   cl::list<Target> targets{
       "target",
       cl::desc("Where kernels run; build can link several"),

@@ -2,11 +2,16 @@
 
 #include "Widener.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 using namespace heddle;
 
 /// Up to this many ops, running a branch for nothing costs less than a test.
 static constexpr unsigned kMaxUntestedOps = 12;
+
+/// Each op with two versions copies all that it holds, so deep ones have one.
+static constexpr int kMaxVersionedDepth = 8;
 
 static bool isCheap(Block *branch) {
   return !branch ||
@@ -40,10 +45,12 @@ Values Widener::emitIf(scf::IfOp op, Value mask) {
   if (shape.isSurelyUniform())
     return together(scalar(condition));
   // Only unmasked code gets two versions, or nesting would double it each time.
-  if (mask || (!shape.isVarying() && !shape.isUniform()) ||
+  if (mask || versionedDepth == kMaxVersionedDepth ||
+      (!shape.isVarying() && !shape.isUniform()) ||
       (isCheap(op.thenBlock()) && isCheap(op.elseBlock())))
     return emitMaskedIf(op, mask);
 
+  llvm::SaveAndRestore deeper(versionedDepth, versionedDepth + 1);
   Value agree = holds(condition);
   Value choice;
   if (shape.isUniform()) {
@@ -102,7 +109,8 @@ Values Widener::emitWhile(scf::WhileOp op, Value mask) {
           return emitBody(op.getAfterBody(), in, tested, mask);
         });
 
-  if (mask || !shapes[condition].isUniform() ||
+  if (mask || versionedDepth == kMaxVersionedDepth ||
+      !shapes[condition].isUniform() ||
       !llvm::all_of(*op.getBeforeBody(), [](Operation &inner) {
         return isMemoryEffectFree(&inner);
       }))
@@ -110,6 +118,7 @@ Values Widener::emitWhile(scf::WhileOp op, Value mask) {
 
   // Rounds in which the lanes agree need no mask. At the first in which they do
   // not, the masked loop starts over from that round's test.
+  llvm::SaveAndRestore deeper(versionedDepth, versionedDepth + 1);
   SmallVector<Type> types = {b.getI1Type()};
   types.append(typesFor(tested));
   size_t numOurs = types.size();

@@ -121,6 +121,8 @@ private:
   CodeBuilder b;
   int64_t width;
   llvm::DenseMap<Value, Widened> values;
+  /// How many of the enclosing ops have a masked and an unmasked version.
+  int versionedDepth = 0;
 };
 
 } // namespace heddle
