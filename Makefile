@@ -33,12 +33,7 @@ test: build
 
 sanitize:
 	@scripts/install-packages.sh build
-	for kinds in address,undefined thread; do \
-	  folder=$(BUILD)/sanitize-$${kinds%,*} && \
-	  cmake -G Ninja -B $$folder -DHEDDLE_SANITIZE=$$kinds -DCMAKE_CXX_COMPILER_LAUNCHER=ccache && \
-	  cmake --build $$folder --parallel $$(nproc) && \
-	  $$folder/bin/heddle-runtime-tests --gtest_brief=1 || exit; \
-	done
+	scripts/sanitize.sh $(BUILD)
 
 install: build
 	cmake --install $(BUILD) --strip --prefix $(PREFIX)

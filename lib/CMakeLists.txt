@@ -216,6 +216,7 @@ add_heddle_library(HeddleDriver
   Driver/Command/Completion.cpp
   Driver/Command/Flags.cpp
   Driver/Compiler.cpp
+  Driver/Crashes.cpp
   Driver/Devices.cpp
   Driver/Diagnostics.cpp
   Driver/Driver.cpp

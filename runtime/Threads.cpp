@@ -32,7 +32,9 @@ void *enterThread(void *argument) {
   void *fence = room;
   size_t bytes = sizeof(room);
   std::align(kFenceBytes, kFenceBytes, fence, bytes);
+#ifndef __SANITIZE_ADDRESS__ // Its search for leaks reads whole stacks.
   mprotect(fence, kFenceBytes, PROT_NONE);
+#endif
   (*body)();
   mprotect(fence, kFenceBytes, PROT_READ | PROT_WRITE);
   return nullptr;

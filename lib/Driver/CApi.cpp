@@ -1,5 +1,6 @@
 // The C API.
 
+#include "Crashes.h"
 #include "Diagnostics.h"
 #include "Loader.h"
 #include "Stages.h"
@@ -76,7 +77,8 @@ static bool succeeds(function_ref<bool()> work) {
   runOnLargeStack([&] {
     keepSignalsFromLLVM();
     DiagnosticCapture capture;
-    hasSucceeded = work();
+    if (!survives([&] { hasSucceeded = work(); }))
+      capture.text = ("heddle: error: " + kInternalError + "\n").str();
     messages = capture.text;
   });
   if (!hasSucceeded)

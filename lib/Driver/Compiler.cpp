@@ -3,6 +3,7 @@
 #include "Compiler.h"
 #include "Cache.h"
 #include "CodeGen.h"
+#include "Crashes.h"
 #include "Diagnostics.h"
 #include "Jit.h"
 #include "Libraries.h"
@@ -13,6 +14,7 @@
 #include "heddle/Runtime/Abi.h"
 #include "heddle/Support/CodeBuilder.h"
 
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -41,7 +43,26 @@ Compiler::Compiler(llvm::SourceMgr &sources) : sources(sources) {
 }
 
 std::optional<Program> Compiler::parse() {
-  return parseProgram(sources, context);
+  const llvm::MemoryBuffer &input =
+      *sources.getMemoryBuffer(sources.getMainFileID());
+  auto tryParsing = [&](llvm::SourceMgr &text) {
+    MLIRContext quiet(context.getDialectRegistry(),
+                      MLIRContext::Threading::DISABLED);
+    quiet.getDiagEngine().registerHandler([](Diagnostic &) {});
+    parseProgram(text, quiet);
+  };
+  if (isBytecode(input) && isUnreadableBytecode([&] { tryParsing(sources); },
+                                                input.getBufferSize())) {
+    (void)reportError("cannot read '" + input.getBufferIdentifier() +
+                      "': its bytecode is damaged");
+    return std::nullopt;
+  }
+  // Some of upstream's parsers and verifiers crash on what they should refuse.
+  std::optional<Program> program;
+  if (!survives([&] { program = parseProgram(sources, context); }))
+    printMessage(sources, findCrashingLine(input, tryParsing), "error",
+                 "MLIR cannot read the op that ends here: it is malformed");
+  return program;
 }
 
 std::optional<Program> Compiler::parseAndTransform() {

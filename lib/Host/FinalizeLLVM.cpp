@@ -114,6 +114,10 @@ struct FinalizeLLVMPass : heddle::impl::FinalizeLLVMBase<FinalizeLLVMPass> {
       TypeSwitch<Operation *>(op)
           .Case<StringOp, ExternCallOp>(
               [&](auto typed) { finalizer.lower(typed); })
+          // Upstream's lowering of vector.deinterleave leaves an index in one.
+          .Case([](LLVM::PoisonOp o) {
+            o.getRes().setType(getLLVMType(o.getType()));
+          })
           .Case([](LLVM::GlobalOp o) { packSplat(o); })
           .Case([](LLVM::LoadOp o) { relaxAlignment(o, o.getType()); })
           .Case([](LLVM::StoreOp o) {

@@ -22,6 +22,16 @@ static bool isAffineOperator(const Token &token) {
 /// A few aliases can stand for more than could ever be printed.
 static constexpr size_t kMaxExpandedTokens = 10'000'000;
 
+/// `shape` follows "vector<". Some of MLIR's parsers go over each element.
+static bool isHugeVector(StringRef shape) {
+  constexpr uint64_t kMaxElements = 1 << 24;
+  uint64_t count = 1;
+  for (uint64_t size = 0;
+       !shape.consumeInteger(10, size) && shape.consume_front("x");)
+    count = SaturatingMultiply(count, size);
+  return count > kMaxElements;
+}
+
 static std::string describeNesting() {
   return "nesting is deeper than the limit of " + std::to_string(kMaxNesting) +
          " levels";
@@ -75,11 +85,16 @@ std::optional<Excess> findExcessiveNesting(StringRef text) {
         ++depth;
     }
 
+    if (previous.is("vector") && token.is("<") && isHugeVector(rest))
+      return Excess(previous.text.data() - text.data(),
+                    "this vector is past Heddle's limits");
+
     unsigned reached = depth;
     if (token.kind == Token::Attribute || token.kind == Token::Type)
       reached += aliasDepths.lookup(token.text);
     // MLIR's lexer reads the rest of a shape again for each dimension.
-    if (token.text.size() > kMaxNesting && token.text.find_first_not_of("0123456789x") > kMaxNesting)
+    if (token.text.size() > kMaxNesting &&
+        token.text.find_first_not_of("0123456789x") > kMaxNesting)
       reached += token.text.count('x');
     if (reached > kMaxNesting)
       return Excess(token.text.data() - text.data(), describeNesting());

@@ -73,6 +73,25 @@ static Type findUnsupportedType(Type type) {
   return {};
 }
 
+/// Upstream leaves this to LLVM, whose error has no place.
+static bool hasWrongMatrixSizes(Operation *op) {
+  auto isWrong = [](Value matrix, uint64_t rows, uint64_t columns) {
+    auto type = cast<VectorType>(matrix.getType());
+    return type.getRank() != 1 ||
+           static_cast<uint64_t>(type.getNumElements()) != rows * columns;
+  };
+  if (auto flip = dyn_cast<LLVM::MatrixTransposeOp>(op))
+    return isWrong(flip.getMatrix(), flip.getRows(), flip.getColumns()) ||
+           flip.getType() != flip.getMatrix().getType();
+  auto product = dyn_cast<LLVM::MatrixMultiplyOp>(op);
+  return product &&
+         (isWrong(product.getLhs(), product.getLhsRows(),
+                  product.getLhsColumns()) ||
+          isWrong(product.getRhs(), product.getLhsColumns(),
+                  product.getRhsColumns()) ||
+          isWrong(product, product.getLhsRows(), product.getRhsColumns()));
+}
+
 /// Why `op` cannot run, as the end of a sentence; nothing if it can.
 static std::optional<std::string> findObstacle(Operation *op) {
   if (!isKnownOp(op))
@@ -87,6 +106,8 @@ static std::optional<std::string> findObstacle(Operation *op) {
     for (Type type : types)
       if (Type unsupported = findUnsupportedType(type))
         return " on " + llvm::to_string(unsupported);
+  if (hasWrongMatrixSizes(op))
+    return " on vectors that do not have its sizes";
   if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op)) {
     if (launch.getAsyncObject())
       return " on a stream object";

@@ -39,6 +39,7 @@ void mgpuMemset16(void *, uint16_t, size_t, void *);
 void mgpuMemset32(void *, uint32_t, size_t, void *);
 void mgpuMemcpy(void *, void *, size_t, void *);
 void mgpuMemFree(void *, void *), mgpuStreamSynchronize(void *);
+void mgpuStreamDestroy(void *);
 }
 
 namespace heddle::test {
@@ -113,6 +114,7 @@ TEST(Externals, GpuWrappers) {
   mgpuMemcpy(host.data(), buffer, 8, stream);
   mgpuMemFree(buffer, stream);
   mgpuStreamSynchronize(stream);
+  mgpuStreamDestroy(stream);
   EXPECT_EQ(host, (std::vector<uint16_t>{7, 7, 7, 0x0102}));
 }
 

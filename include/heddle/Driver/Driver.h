@@ -127,6 +127,9 @@ llvm::LogicalResult upgradeProgram(llvm::StringRef path, unsigned section);
 /// Prints what programs can run on.
 llvm::LogicalResult listDevices();
 
+inline constexpr llvm::StringLiteral kInternalError =
+    "internal error: this is a bug in Heddle or in MLIR";
+
 /// Prints an error that has no place in a program.
 llvm::LogicalResult reportError(const llvm::Twine &message);
 

@@ -51,7 +51,7 @@ static void reportOwnCrashes() {
           (void)reportError("the program wrote to memory that is not its own");
           std::_Exit(Failure);
         }
-        (void)reportError("internal error: this is a bug in Heddle or in MLIR");
+        (void)reportError(kInternalError);
         // The stack may be too damaged to walk, or malloc's lock held.
         for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGALRM})
           std::signal(signal, [](int) { std::_Exit(Failure); });

@@ -28,6 +28,14 @@ static LogicalResult verifyDeviceOp(Operation *op, bool isNvidia,
     if (auto real = dyn_cast<FloatType>(getElementTypeOrSelf(type));
         real && real.getWidth() > 64)
       return op->emitError() << "a GPU cannot compute with " << real;
+  // LLVM would call a library that PTX lacks.
+  if (isNvidia &&
+      isa<arith::SIToFPOp, arith::UIToFPOp, arith::FPToSIOp, arith::FPToUIOp>(
+          op))
+    for (Value value : {op->getOperand(0), Value(op->getResult(0))})
+      if (getElementTypeOrSelf(value).getIntOrFloatBitWidth() > 64)
+        return op->emitError("an NVIDIA GPU cannot convert between floats and "
+                             "integers of over 64 bits");
   if (auto kernel = dyn_cast<gpu::GPUFuncOp>(op)) {
     KernelAbi abi(kernel, Convention::Descriptors);
     int64_t bytes =

@@ -239,6 +239,25 @@ def test_a_forked_child_can_call(program):
     assert child.exitcode == 0
 
 
+def test_a_crash_of_the_parser_is_an_error():
+    with pytest.raises(heddle.CompileError, match="<text>:1:1: error: MLIR cannot read"):
+        heddle.compile('gpu.barrier {x = array<index: 1>}')
+
+
+def test_compiling_takes_only_the_signals_of_faults(tmp_path):
+    script = """
+import heddle, re
+def get_caught():
+    return int(re.search(r"SigCgt:\\s(\\w+)", open("/proc/self/status").read())[1], 16)
+before = get_caught()
+heddle.compile("func.func @f() { return }").f()
+print([n for n in range(1, 32) if (get_caught() ^ before) >> (n - 1) & 1])
+"""
+    environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
+    seen = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert seen == "[4, 5, 6, 7, 8, 11]\n"
+
+
 def test_the_hosts_own_crash_is_left_alone():
     script = "heddle.compile('func.func @f() { return }').f(); ctypes.string_at(8)"
     done = subprocess.run([sys.executable, "-c", f"import ctypes, heddle; {script}"], check=False)
