@@ -2,6 +2,8 @@
 
 #include "CodeGen.h"
 
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -39,6 +41,27 @@ static void optimize(Module &module, TargetMachine &machine) {
       .run(module, modules);
 }
 
+/// Scheduling and register allocation take time in the square of a block's
+/// length. An empty `asm goto` is a jump that LLVM does not remove again.
+static void splitLongBlocks(Function &function) {
+  constexpr size_t kMaxInstructions = 1000;
+  auto *type = FunctionType::get(Type::getVoidTy(function.getContext()), false);
+  SmallVector<Instruction *> cuts;
+  for (BasicBlock &block : function)
+    if (hasNItemsOrMore(block, 2 * kMaxInstructions))
+      for (auto [position, instruction] :
+           enumerate(make_range(block.getFirstNonPHIOrDbgOrAlloca(), block.end())))
+        if ((position + 1) % kMaxInstructions == 0)
+          cuts.push_back(&instruction);
+  for (Instruction *cut : reverse(cuts)) {
+    BasicBlock *block = cut->getParent();
+    BasicBlock *rest = block->splitBasicBlock(cut);
+    block->getTerminator()->eraseFromParent();
+    CallBrInst::Create(type, InlineAsm::get(type, "", "", /*hasSideEffects=*/true),
+                       rest, {}, {}, "", block);
+  }
+}
+
 std::string heddle::generateCode(Module &module, const Machine &machine,
                                  CodeGenOptLevel level) {
   std::unique_ptr<TargetMachine> target = machine.createTargetMachine(level);
@@ -49,6 +72,7 @@ std::string heddle::generateCode(Module &module, const Machine &machine,
     if (!function.isDeclaration())
       function.addFnAttr("probe-stack", "inline-asm");
   optimize(module, *target);
+  for_each(module, splitLongBlocks);
 
   SmallString<0> object;
   raw_svector_ostream out(object);
