@@ -41,11 +41,9 @@ install: build
 deb: build
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/dist
 
-wheel:
-	@scripts/install-packages.sh build
-	@scripts/install-python.sh $(BUILD)
+wheel: build
 	$(BUILD)/venv/bin/python -m build --wheel --no-isolation --outdir $(BUILD)/dist \
-	  -Cbuild-dir=$(BUILD)/wheel -Ccmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache
+	  -Cbuild-dir=$(BUILD) -Ccmake.define.HEDDLE_BUILD_TESTS=ON
 
 lint:
 	@scripts/install-packages.sh build

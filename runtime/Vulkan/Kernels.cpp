@@ -160,20 +160,22 @@ Kernels::print(std::span<const uint32_t> words) const {
 void Kernels::report() {
   if (!std::exchange(isLogInUse, false))
     return;
-  if (log->printWords > Log::kMaxPrintWords)
+  // The log is empty after an error too, since more calls may follow.
+  size_t printWords = std::exchange(log->printWords, 0);
+  size_t failureWords = std::exchange(log->failureWords, 0);
+  if (printWords > Log::kMaxPrintWords)
     fail(printedAt,
          "Vulkan keeps only %zu bytes of gpu.printf's arguments between waits; "
          "use --target cpu",
          sizeof(Log::prints));
-  for (std::span<const uint32_t> words(log->prints,
-                                       std::exchange(log->printWords, 0));
+  for (std::span<const uint32_t> words(log->prints, printWords);
        !words.empty();)
     words = print(words);
 
   std::vector<FailedAssertion> failures;
   std::span all(
       log->failures,
-      std::min<size_t>(log->failureWords * sizeof(uint32_t) / sizeof(Failure),
+      std::min<size_t>(failureWords * sizeof(uint32_t) / sizeof(Failure),
                        Log::kMaxFailures));
   for (const Failure &failure : all) {
     const char *where = getText(failure.message);
