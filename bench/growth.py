@@ -44,13 +44,16 @@ def repeat(count: int, body: str) -> str:
 
 
 def ops(count: int) -> str:
-    return chain(count, lambda i: f"%x{i + 1} = arith.{('mulf', 'subf')[i % 2]} %x{i}, %x{i // 2} : f32")
+    return chain(
+        count, lambda i: f"%x{i + 1} = arith.{('mulf', 'subf')[i % 2]} %x{i}, %x{i // 2} : f32"
+    )
 
 
 def branches(count: int) -> str:
     return chain(
         count,
-        lambda i: f"""%p{i} = arith.cmpf olt, %x{i}, %x{i // 2} : f32
+        lambda i: (
+            f"""%p{i} = arith.cmpf olt, %x{i}, %x{i // 2} : f32
         %x{i + 1} = scf.if %p{i} -> f32 {{
           %q = memref.load %data[%t] : memref<64xf32>
           %r = arith.addf %q, %x{i} : f32
@@ -58,18 +61,21 @@ def branches(count: int) -> str:
         }} else {{
           %r = arith.subf %x{i}, %one : f32
           scf.yield %r : f32
-        }}""",
+        }}"""
+        ),
     )
 
 
 def barriers(count: int) -> str:
     return chain(
         count // 2,
-        lambda i: f"""memref.store %x{i}, %tile[%t] : {TILE}
+        lambda i: (
+            f"""memref.store %x{i}, %tile[%t] : {TILE}
         gpu.barrier
         %o{i} = memref.load %tile[%other] : {TILE}
         gpu.barrier
-        %x{i + 1} = arith.subf %o{i}, %x{i} : f32""",
+        %x{i + 1} = arith.subf %o{i}, %x{i} : f32"""
+        ),
     )
 
 
@@ -130,7 +136,9 @@ def main() -> None:
     print("| | Number | Compile, s | Compile, MB | Run, s | Run, MB |\n" + "|---" * 6 + "|")
     for name, (count, make) in CASES.items():
         if re.search(options.only, name):
-            usual, large = (measure_both(options.runner.split(), make(n)) for n in (count, 10 * count))
+            usual, large = (
+                measure_both(options.runner.split(), make(n)) for n in (count, 10 * count)
+            )
             digits = (2, 0, 3, 0)
             cells = [f"{a:.{d}f} → {b:.{d}f}" for a, b, d in zip(usual, large, digits, strict=True)]
             print(f"| {name} | {count:,} → {10 * count:,} | {' | '.join(cells)} |", flush=True)

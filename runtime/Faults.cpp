@@ -196,7 +196,7 @@ void heddleDividedByZero(const char *where) {
   heddle::runtime::reportFault(where, "integer division by zero");
 }
 
-HEDDLE_EXPORT void heddleAllocationFailed(const char *where) {
+void heddleAllocationFailed(const char *where) {
   heddle::runtime::reportFault(where, "out of memory, or a negative size");
 }
 

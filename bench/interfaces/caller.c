@@ -20,7 +20,8 @@ static double now(void) {
 
 static HeddleValue readArray(char *text) {
   FILE *file = fopen(strtok(text, ","), "rb");
-  HeddleElement element = strcmp(strtok(NULL, ","), "f32") ? HeddleI32 : HeddleF32;
+  HeddleElement element =
+      strcmp(strtok(NULL, ","), "f32") ? HeddleI32 : HeddleF32;
   int64_t sizes[HeddleMaxRank], bytes = 4;
   int rank = 0;
   for (char *size; (size = strtok(NULL, ","));)
@@ -28,7 +29,8 @@ static HeddleValue readArray(char *text) {
   // As gpu.alloc and NumPy place them.
   void *data = aligned_alloc(128, (bytes + 127) / 128 * 128);
   if (bytes > HugePage)
-    madvise((char *)data + (-(uintptr_t)data % HugePage), bytes - HugePage, MADV_HUGEPAGE);
+    madvise((char *)data + (-(uintptr_t)data % HugePage), bytes - HugePage,
+            MADV_HUGEPAGE);
   if (!file || fread(data, bytes, 1, file) != 1)
     exit(1);
   fclose(file);

@@ -16,7 +16,8 @@ int main(int argc, char **argv) {
 
   float x[] = {1, 2, 3}, y[] = {10, 20, 30};
   int64_t length = 3;
-  HeddleValue arguments[] = {heddleReal(2), heddleArray(x, HeddleF32, 1, &length),
+  HeddleValue arguments[] = {heddleReal(2),
+                             heddleArray(x, HeddleF32, 1, &length),
                              heddleArray(y, HeddleF32, 1, &length)};
   if (heddleCall(saxpy, arguments, 3, NULL) != HeddleSuccess)
     return fail();

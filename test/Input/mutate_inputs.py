@@ -12,7 +12,18 @@ from pathlib import Path
 
 TOKEN = re.compile(rb"[%@!#^]?[\w.$]+|\s+|.", re.S)
 NUMBERS = [b"0", b"1", b"-1", b"3", b"33", b"1025", b"2147483648", b"9223372036854775807"]
-TYPES = [b"i1", b"i7", b"i64", b"i128", b"index", b"f16", b"bf16", b"f64", b"ui32", b"vector<2xf32>"]
+TYPES = [
+    b"i1",
+    b"i7",
+    b"i64",
+    b"i128",
+    b"index",
+    b"f16",
+    b"bf16",
+    b"f64",
+    b"ui32",
+    b"vector<2xf32>",
+]
 COMMANDS = [
     *["--emit llvm"] * 3,
     "--emit llvm --offload",
@@ -49,7 +60,9 @@ def mutate_text(text, rng):
             lambda: replace(rb"\d+", NUMBERS),
             lambda: replace(rb"\d+", NUMBERS, everywhere=True),
             lambda: b"".join(tokens).replace(element, rng.choice(TYPES)),
-            lambda: re.sub(rb"<%dx" % rng.choice([2, 4, 8, 16]), b"<%sx" % rng.choice(NUMBERS), text),
+            lambda: re.sub(
+                rb"<%dx" % rng.choice([2, 4, 8, 16]), b"<%sx" % rng.choice(NUMBERS), text
+            ),
         ]
     )()
 

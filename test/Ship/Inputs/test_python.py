@@ -241,7 +241,7 @@ def test_a_forked_child_can_call(program):
 
 def test_a_crash_of_the_parser_is_an_error():
     with pytest.raises(heddle.CompileError, match="<text>:1:1: error: MLIR cannot read"):
-        heddle.compile('gpu.barrier {x = array<index: 1>}')
+        heddle.compile("gpu.barrier {x = array<index: 1>}")
 
 
 def test_compiling_takes_only_the_signals_of_faults(tmp_path):

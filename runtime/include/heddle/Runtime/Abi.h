@@ -1,7 +1,8 @@
 // The contract between compiled programs and libheddle_runtime.
 //
 // A `where` argument is the "FILE:LINE:COL" of the op that made the call. A
-// call that fails reports there and ends the process with status 1.
+// call that fails reports there and ends the process with status 1, or else
+// the heddleInvoke that it is part of.
 
 #ifndef HEDDLE_RUNTIME_ABI_H
 #define HEDDLE_RUNTIME_ABI_H
@@ -259,8 +260,9 @@ HEDDLE_EXPORT void heddleAssertExit();
 
 // Faults.
 
-/// Ends the run, on the host or in a kernel.
+/// These end the run, on the host or in a kernel.
 HEDDLE_EXPORT void heddleDividedByZero(const char *where);
+HEDDLE_EXPORT void heddleAllocationFailed(const char *where);
 /// Lets a thread that the runtime did not start report a stack overflow.
 HEDDLE_EXPORT void heddleAdoptThread();
 
