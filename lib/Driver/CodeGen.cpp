@@ -49,15 +49,16 @@ static void splitLongBlocks(Function &function) {
   SmallVector<Instruction *> cuts;
   for (BasicBlock &block : function)
     if (hasNItemsOrMore(block, 2 * kMaxInstructions))
-      for (auto [position, instruction] :
-           enumerate(make_range(block.getFirstNonPHIOrDbgOrAlloca(), block.end())))
+      for (auto [position, instruction] : enumerate(
+               make_range(block.getFirstNonPHIOrDbgOrAlloca(), block.end())))
         if ((position + 1) % kMaxInstructions == 0)
           cuts.push_back(&instruction);
   for (Instruction *cut : reverse(cuts)) {
     BasicBlock *block = cut->getParent();
     BasicBlock *rest = block->splitBasicBlock(cut);
     block->getTerminator()->eraseFromParent();
-    CallBrInst::Create(type, InlineAsm::get(type, "", "", /*hasSideEffects=*/true),
+    CallBrInst::Create(type,
+                       InlineAsm::get(type, "", "", /*hasSideEffects=*/true),
                        rest, {}, {}, "", block);
   }
 }

@@ -142,8 +142,7 @@ heddle::compileVariants(const llvm::MemoryBuffer &input,
         own.pipeline.printAfter.clear();
       runOnLargeStack([&] {
         DiagnosticCapture capture;
-        if (failed(
-                compile(variants[i], input, own)))
+        if (failed(compile(variants[i], input, own)))
           errors[i] = capture.text;
       });
     });
