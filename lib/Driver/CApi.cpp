@@ -195,7 +195,8 @@ static HeddleStatus call(HeddleFunction &function, const HeddleLaunch *launch,
   }
   if (launch) {
     frame.bind(*launch);
-    if (!(compiled = getVersion(function, *launch)))
+    compiled = getVersion(function, *launch);
+    if (!compiled)
       return HeddleFailure;
   }
   if (const char *error = heddleInvoke(compiled, frame.get()))

@@ -183,21 +183,51 @@ static bool mayMeet(Operation *op) {
           !op->getName().getStringRef().contains(".id."));
 }
 
-static LogicalResult emulateInstructions(gpu::GPUModuleOp device) {
+/// Where a jump to `block` leads, past those that only jump on.
+static Block *skipJumps(Block *block) {
+  DenseSet<Block *> seen;
+  while (isa<LLVM::BrOp>(block->front()) && seen.insert(block).second)
+    block = block->getSuccessor(0);
+  return block;
+}
+
+/// A wave goes round a loop as one, so a lane that has skipped a site must not
+/// meet others in the next round. Lanes may go back by several edges, so all of
+/// a loop's have the site of its last.
+static void meetOnBackEdges(ArrayRef<Operation *> ops) {
   // The number of each block's first op, and of the last op where lanes meet.
-  DenseMap<Block *, size_t> starts;
+  DenseMap<Block *, size_t> starts, lastEdges;
   std::optional<size_t> lastMeeting;
-  for (auto [site, op] : llvm::enumerate(collect<Operation *>(device))) {
+  SmallVector<std::pair<BlockOperand *, Block *>> edges;
+  for (auto [site, op] : llvm::enumerate(ops)) {
     starts.try_emplace(op->getBlock(), site);
-    Emulator b(op, static_cast<int64_t>(site));
-    // A wave goes round a loop as one, so a lane that has skipped a site must
-    // not meet others in the next round.
-    if (llvm::any_of(op->getSuccessors(), [&](Block *target) {
-          return starts.contains(target) && starts[target] <= lastMeeting;
-        }))
-      b.meet(abi::SubgroupScope);
+    for (BlockOperand &edge : op->getBlockOperands()) {
+      if (starts.contains(edge.get()) && starts[edge.get()] <= lastMeeting) {
+        edges.emplace_back(&edge, skipJumps(edge.get()));
+        lastEdges[edges.back().second] = site;
+      }
+    }
     if (mayMeet(op))
       lastMeeting = site;
+  }
+  for (auto [edge, header] : edges) {
+    Block *target = edge->get();
+    CodeBuilder b(edge->getOwner());
+    Block *detour = b.createBlock(
+        target, target->getArgumentTypes(),
+        SmallVector<Location>(target->getNumArguments(), b.getLoc()));
+    edge->set(detour);
+    Emulator(b.make<LLVM::BrOp>(detour->getArguments(), target),
+             static_cast<int64_t>(lastEdges[header]))
+        .meet(abi::SubgroupScope);
+  }
+}
+
+static LogicalResult emulateInstructions(gpu::GPUModuleOp device) {
+  SmallVector<Operation *> ops = collect<Operation *>(device);
+  meetOnBackEdges(ops);
+  for (auto [site, op] : llvm::enumerate(ops)) {
+    Emulator b(op, static_cast<int64_t>(site));
     if (Results results = emulate(b, op))
       replaceOp(op, *results);
     else if (isRocdlOp(op))
