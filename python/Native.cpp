@@ -21,9 +21,9 @@ namespace {
 using Array = nb::ndarray<nb::ro>;
 
 /// `kind` is a class of heddle._errors.
-[[noreturn]] void raiseError(const char *kind, std::string_view message) {
+[[noreturn]] void raiseError(const char *kind, std::string message) {
   if (message.ends_with('\n'))
-    message.remove_suffix(1);
+    message.pop_back();
   // The source line may be in any encoding.
   nb::object text = nb::steal(
       PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));

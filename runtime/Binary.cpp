@@ -110,14 +110,14 @@ static const abi::Variant &pickVariant(std::span<const abi::Variant> variants) {
     std::string obstacle = findObstacle(variant, mayUseCpu);
     if (obstacle.empty())
       return variant;
-    obstacle = variant.target + (": " + obstacle);
+    obstacle.insert(0, ": ").insert(0, variant.target);
     if (!std::ranges::contains(obstacles, obstacle))
       obstacles.push_back(obstacle);
   }
   if (obstacles.empty())
     fail("heddle",
          "HEDDLE_TARGET is '%s', which this program was not built for",
-         wanted.data());
+         std::string(wanted).c_str());
   beginError("heddle", "no device here can run this program");
   for (const std::string &obstacle : obstacles)
     addNote("heddle", "%s", obstacle.c_str());
@@ -134,9 +134,11 @@ static void bindImports(const abi::Binary &binary) {
     fail("heddle", "cannot unpack the math library: %s", std::strerror(errno));
   void *library =
       dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_LAZY);
-  for (abi::Import import : std::span(binary.imports, binary.numImports))
-    if (!library || !(*import.address = dlsym(library, import.name)))
+  for (abi::Import import : std::span(binary.imports, binary.numImports)) {
+    *import.address = library ? dlsym(library, import.name) : nullptr;
+    if (!*import.address)
       fail("heddle", "cannot load the math library: %s", dlerror());
+  }
 }
 
 static const abi::Function *getFunctions(abi::Binary &binary) {

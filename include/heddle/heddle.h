@@ -34,6 +34,7 @@ typedef struct HeddleOptions {
 
 /** DLPack's type code times 256, plus the bytes. `index` is HeddleI64. */
 typedef enum HeddleElement {
+  HeddleNoElement,
   HeddleI8 = 0x001,
   HeddleI16 = 0x002,
   HeddleI32 = 0x004,

@@ -41,7 +41,8 @@ static Error storeLiteral(StringRef text, HeddleElement element, void *to) {
 static bool parseList(StringRef &text, size_t depth,
                       SmallVector<int64_t> &sizes,
                       SmallVector<std::pair<StringRef, size_t>> &elements) {
-  if (!(text = text.ltrim()).consume_front("[")) {
+  text = text.ltrim();
+  if (!text.consume_front("[")) {
     elements.emplace_back(
         text.take_until([](char c) { return c == ',' || c == ']'; }), depth);
     text = text.drop_front(elements.back().first.size());
