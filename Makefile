@@ -21,7 +21,8 @@ build:
 	  -DHEDDLE_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(BUILD))/venv/bin/python \
 	  -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++ \
 	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
-	  -DCMAKE_LINKER_TYPE=LLD -DCMAKE_EXE_LINKER_FLAGS=-B/usr/lib/llvm-22/bin
+	  -DCMAKE_LINKER_TYPE=LLD \
+	  $(foreach kind,EXE SHARED MODULE,-DCMAKE_$(kind)_LINKER_FLAGS=-B/usr/lib/llvm-22/bin)
 	cmake --build $(BUILD) --parallel $$(nproc)
 
 run: build
