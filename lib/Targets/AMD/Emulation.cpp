@@ -63,10 +63,7 @@ static Results runIntrinsic(Emulator &b, LLVM::CallIntrinsicOp op) {
 }
 
 static Results runCall(Emulator &b, LLVM::CallOp op) {
-  auto address = op.getCallee()
-                     ? nullptr
-                     : op.getOperand(0).getDefiningOp<LLVM::AddressOfOp>();
-  StringRef name = address ? address.getGlobalName() : "";
+  StringRef name = getIndirectCallee(op);
   Values arguments = op.getArgOperands();
   auto append = [&](Value format, Value count, Value words) {
     b.call("heddleGcnAppend", {b.site(), arguments.front(), format, count,

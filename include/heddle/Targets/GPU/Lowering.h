@@ -83,7 +83,15 @@ void callMathLibrary(
                                    bool isDouble)>
         spell);
 
-/// The op that such a call stands for.
+/// The function whose address `op` calls, or "" for any other call.
+inline llvm::StringRef getIndirectCallee(mlir::LLVM::CallOp op) {
+  if (op.getCallee())
+    return "";
+  auto address = op.getOperand(0).getDefiningOp<mlir::LLVM::AddressOfOp>();
+  return address ? address.getGlobalName() : "";
+}
+
+/// The op that a math library's call stands for.
 mlir::Value emulateMathCall(CodeBuilder &b, llvm::StringRef name,
                             mlir::ValueRange arguments);
 

@@ -130,10 +130,7 @@ static Results run(Emulator &b, LLVM::CallIntrinsicOp op) {
 }
 
 static Results run(Emulator &b, LLVM::CallOp op) {
-  auto address = op.getCallee()
-                     ? nullptr
-                     : op.getOperand(0).getDefiningOp<LLVM::AddressOfOp>();
-  StringRef name = address ? address.getGlobalName() : "";
+  StringRef name = getIndirectCallee(op);
   ValueRange arguments = op.getArgOperands();
   if (name == "vprintf")
     return Values{b.callPtx("Printf", concat({b.i32(b.site), arguments}),
